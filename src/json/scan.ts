@@ -1,4 +1,4 @@
-import type { Buffer } from "node:buffer";
+import { Buffer } from "node:buffer";
 import { MAX_NESTING } from "../limits.ts";
 import {
   BACKSLASH,
@@ -176,4 +176,9 @@ function isDigit(byte = 0): boolean {
 
 function isHex(byte = 0): boolean {
   return isDigit(byte) || ((byte | 0x20) >= 0x61 && (byte | 0x20) <= 0x66);
+}
+
+/** The JSON text of a value that we built ourselves. */
+export function jsonTextOf(value: unknown): JsonText {
+  return scanJson(Buffer.from(JSON.stringify(value)), { envelopeLevels: MAX_NESTING });
 }

@@ -42,6 +42,8 @@ export interface ServerEntry {
 export interface OAuthSettings {
   /** `client_credentials` needs no login and no browser. */
   grant?: "authorization_code" | "client_credentials";
+  /** The only authorization server that may be sent the client's secret. */
+  issuer?: string;
   clientId?: string;
   clientSecret?: string;
   /** A PEM key that signs client assertions, in place of a secret. */

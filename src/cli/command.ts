@@ -1,0 +1,57 @@
+import type { ArgsDef, CommandDef, ParsedArgs } from "citty";
+import type { FailureCode } from "../failure.ts";
+import type { Terminal } from "../output/terminal.ts";
+
+/** What every command is given besides its flags. */
+export interface Invocation {
+  terminal: Terminal;
+  /** Aborted, with a Failure as its reason, when the process is told to stop. */
+  signal: AbortSignal;
+  /** The arguments that are not flags, up to any `--`. */
+  words: string[];
+  /** The arguments after `--`. */
+  rest: string[];
+  /** Every value of a flag that may be repeated. */
+  repeated(flag: string): string[];
+}
+
+/** Nothing for success. A failure's code, if the command has already said what went wrong. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most commands return nothing
+export type Outcome = FailureCode | void;
+
+export interface Command {
+  definition: CommandDef;
+  examples: string[];
+  /** How many words it takes at most. */
+  maxWords: number;
+}
+
+interface CommandSpec<Args extends ArgsDef> {
+  description: string;
+  /** Positional entries only describe the words in the help; a command reads `words`. */
+  args: Args;
+  /** The last positional may be given any number of times. */
+  variadic?: boolean;
+  examples: string[];
+  run(context: Invocation & { args: ParsedArgs<Args> }): Promise<Outcome>;
+}
+
+export function command<const Args extends ArgsDef>(spec: CommandSpec<Args>): Command {
+  const positionals = Object.values(spec.args).filter((arg) => arg.type === "positional").length;
+  return {
+    definition: {
+      meta: { description: spec.description },
+      args: spec.args,
+      run: ({ args, data }) => spec.run({ ...(data as Invocation), args: args as ParsedArgs<Args> }),
+    },
+    examples: spec.examples,
+    maxWords: spec.variadic ? Number.POSITIVE_INFINITY : positionals,
+  };
+}
+
+export interface Program {
+  name: string;
+  commands: Record<string, () => Promise<Command>>;
+  /** The text for `--help` with no command. */
+  help(): Promise<string>;
+}

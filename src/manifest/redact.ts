@@ -1,0 +1,36 @@
+import { namesCredential } from "./credentials.ts";
+
+export interface Secret {
+  name: string;
+  value: string;
+  /** For a value that stands in the manifest itself. */
+  onlyIfCredential?: boolean;
+}
+
+/** Hiding a value as short as "1" or "true" would garble a message and protect nothing. */
+const SHORTEST_SETTING = 6;
+const SHORTEST_CREDENTIAL = 3;
+
+export function createRedactor(): { redact(text: string): string; conceal(secret: Secret): void } {
+  const secrets = new Map<string, Secret>();
+  return {
+    conceal(secret) {
+      if (!secrets.has(secret.value)) secrets.set(secret.value, secret);
+    },
+    redact(text) {
+      const spellings = [...secrets.values()].flatMap(spellingsOf).sort((a, b) => b.value.length - a.value.length);
+      return spellings.reduce((hidden, { name, value }) => hidden.split(value).join(`\${${name}}`), text);
+    },
+  };
+}
+
+/** A server may echo a value escaped, a line at a time, or without the scheme in front of a token. */
+function spellingsOf({ name, value, onlyIfCredential }: Secret): Secret[] {
+  const isCredential = namesCredential(name);
+  if (onlyIfCredential && !isCredential) return [];
+  const parts = [value, value.replace(/^(?:bearer|basic|token) /i, ""), ...value.split("\n")];
+  const encoded = new URLSearchParams({ v: value }).toString().slice("v=".length);
+  return [...new Set([...parts, JSON.stringify(value).slice(1, -1), encoded, encoded.replaceAll("+", "%20")])]
+    .filter((spelling) => spelling.length >= (isCredential ? SHORTEST_CREDENTIAL : SHORTEST_SETTING))
+    .map((spelling) => ({ name, value: spelling }));
+}

@@ -1,0 +1,59 @@
+import type { Buffer } from "node:buffer";
+import { write, writeSync } from "node:fs";
+import { Failure, messageOf, systemCode } from "../failure.ts";
+
+/** The reader closed the pipe, which is no failure. */
+export class ReaderGone extends Error {}
+
+/** Any pipe takes this much without blocking. More goes through a thread, so that signals are still handled. */
+const UNBLOCKED_BYTES = 16 * 1024;
+const RETRY_MS = 1;
+
+/** Writes to a descriptor with back-pressure: a write resolves once the reader has room for all of it. */
+export class Sink {
+  private readonly descriptor: number;
+  private written = 0;
+
+  constructor(descriptor: number) {
+    this.descriptor = descriptor;
+  }
+
+  async write(chunk: Buffer): Promise<void> {
+    this.written += chunk.length;
+    for (let offset = 0; offset < chunk.length; ) {
+      try {
+        offset +=
+          this.written <= UNBLOCKED_BYTES
+            ? writeSync(this.descriptor, chunk, offset)
+            : await this.writeInThread(chunk, offset);
+      } catch (error) {
+        const code = systemCode(error);
+        if (code === "EPIPE" || code === "ECONNRESET") throw new ReaderGone();
+        if (code !== "EAGAIN") {
+          throw new Failure("internal", `Cannot write the output: ${messageOf(error)}. A call may have run.`);
+        }
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      }
+    }
+  }
+
+  private writeInThread(chunk: Buffer, offset: number): Promise<number> {
+    return new Promise((resolve, reject) => {
+      write(this.descriptor, chunk, offset, chunk.length - offset, null, (error, size) =>
+        error ? reject(error) : resolve(size),
+      );
+    });
+  }
+}
+
+/** For messages, which must be out before the process ends. One that cannot be written has nowhere else to go. */
+export function writeMessage(descriptor: number, message: Buffer): void {
+  for (let offset = 0; offset < message.length; ) {
+    try {
+      offset += writeSync(descriptor, message, offset);
+    } catch (error) {
+      if (systemCode(error) !== "EAGAIN") return;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+    }
+  }
+}
