@@ -1,11 +1,12 @@
 import { basename } from "node:path";
+import { placesIn } from "../../manifest/places.ts";
 import { BUILT_IN_NAMES, type Reference, referencesIn } from "../../manifest/template.ts";
 import type { OAuthSettings, ServerEntry } from "../../manifest/types.ts";
 import { withoutUnset } from "../config/fields.ts";
 import { placesFor } from "../config/places.ts";
 import type { ConfiguredServer } from "../config/types.ts";
 import { committedValues } from "./committed.ts";
-import { findCredentials } from "./detect.ts";
+import { protectHelper } from "./helper.ts";
 import { type Protection, protectArgument, protectSecret, protectText, protectValue } from "./protect.ts";
 import { Vault } from "./vault.ts";
 
@@ -43,22 +44,20 @@ export function extractSecrets(
       const vault = new Vault(server.name, taken, hasOneDefault);
       const isCommitted = (template: string) => committed(server).has(template);
       const runsContainer = /^(?:docker|podman|nerdctl)$/.test(basename(server.entry.command ?? ""));
-      const entry = protectEntry(server.entry, { vault, places, isCommitted, runsContainer });
+      const entry = protectEntry(server, { vault, places, isCommitted, runsContainer });
       return [server.name, { entry, secrets: Object.fromEntries(vault.secrets), notes: vault.notes }];
     }),
   );
 }
 
-/** Every reference in an entry's templates. */
-export function referencesOf({ command, args, cwd, env, url, headers, oauth }: ServerEntry): Reference[] {
-  const values = [args, env, headers, oauth].flatMap((templates): string[] => Object.values(templates || {}));
-  return [command, cwd, url, ...values].flatMap((template) => referencesIn(template ?? ""));
+function referencesOf(entry: ServerEntry): Reference[] {
+  return placesIn(entry).flatMap(({ template }) => referencesIn(template));
 }
 
-function protectEntry(entry: ServerEntry, protection: Protection): ServerEntry {
+function protectEntry({ name, entry }: ConfiguredServer, protection: Protection): ServerEntry {
   const { command, args, cwd, env, url, headers, headersHelper, oauth } = entry;
   const values = (record: Record<string, string>) =>
-    Object.fromEntries(Object.entries(record).map(([name, value]) => [name, protectValue(name, value, protection)]));
+    Object.fromEntries(Object.entries(record).map(([key, value]) => [key, protectValue(key, value, protection)]));
   // Variables and headers go first, so that they get the names that the user expects.
   return withoutUnset({
     ...entry,
@@ -68,16 +67,9 @@ function protectEntry(entry: ServerEntry, protection: Protection): ServerEntry {
     args: args?.map((argument, index) => protectArgument(argument, args[index - 1] ?? "", protection)),
     cwd: cwd && protectText("cwd", cwd, protection),
     url: url && protectText("url", url, protection),
-    headersHelper: headersHelper && protectHelper(headersHelper, protection),
+    headersHelper: headersHelper && protectHelper(name, headersHelper, protection),
     oauth: oauth && protectOAuth(oauth, protection),
   });
-}
-
-/** A variable means different things inside different shell quotes, so a command with a credential moves whole. */
-function protectHelper(command: string, { vault }: Protection): string {
-  const isLiteral = ({ start }: { start: number }) => !/^\$[a-z_]+\b/.test(command.slice(start));
-  if (!findCredentials(command).some(isLiteral)) return command;
-  return `eval "\${${vault.keep("headers_helper_secret", command)}}"`;
 }
 
 function protectOAuth(oauth: OAuthSettings, protection: Protection): OAuthSettings {

@@ -54,20 +54,8 @@ export function protectArgument(template: string, previous: string, protection: 
   const masked = mask(template);
   const { text } = masked;
   const moves = asMoves(joinOverlaps([...credentialAfterFlag(previous, text), ...findCredentials(text)]));
-  const uncommitted = protection.isCommitted(template) ? undefined : settingIn(text, previous);
-  const reachesAsFar = uncommitted && moves.some(({ end }) => end === text.length) && moves.length === 1;
-  if (uncommitted === undefined || reachesAsFar) return rewrite(masked, moves, "argument", protection);
-
-  const before = moves.filter(({ start }) => start < uncommitted.start);
-  const name = moves.length > 0 ? asCredentialName(uncommitted.name) : uncommitted.name;
-  const all = joinOverlaps([...before, { ...uncommitted, name }]);
-  const isCredential = moves.length > 0;
-  return rewrite(
-    masked,
-    all.map((move) => ({ ...move, isCredential })),
-    "argument",
-    protection,
-  );
+  const setting = moves.length > 0 || protection.isCommitted(template) ? undefined : settingIn(text, previous);
+  return rewrite(masked, setting ? [{ ...setting, isCredential: false }] : moves, "argument", protection);
 }
 
 /** A variable or header that is passed as an argument, or a word that may be a key. */
@@ -92,7 +80,7 @@ function asMoves(credentials: Credential[], prefix = ""): Move[] {
   return credentials.map((it) => ({ ...it, name: prefix + asCredentialName(it.name), isCredential: true }));
 }
 
-function asCredentialName(name: string): string {
+export function asCredentialName(name: string): string {
   return namesCredential(name) ? name : `${name}_secret`;
 }
 
