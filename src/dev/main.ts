@@ -3,7 +3,9 @@ import { runProgram } from "../cli/run.ts";
 
 const program: Program = {
   name: "tmcp-dev",
-  commands: {},
+  commands: {
+    servers: async () => (await import("./commands/servers.ts")).servers,
+  },
   help: async () => (await import("../cli/help.ts")).commandTable(program.commands),
 };
 

@@ -7,6 +7,7 @@ import { type Reading, toTemplate, variableReference } from "./variables.ts";
 export const URL_KEYS = ["httpUrl", "serverUrl", "url"];
 
 const OAUTH_SPELLINGS = {
+  issuer: ["issuer"],
   clientId: ["clientId", "client_id", "CLIENT_ID"],
   clientSecret: ["clientSecret", "client_secret", "CLIENT_SECRET"],
   privateKey: ["privateKey"],
@@ -17,7 +18,7 @@ const OAUTH_SPELLINGS = {
 
 /** tmcp learns these from the server, or has no equivalent. */
 const UNUSED_AUTH_KEYS = [
-  ...["authServerMetadataUrl", "authorizationUrl", "tokenUrl", "issuer", "registrationUrl", "oauth_resource"],
+  ...["authServerMetadataUrl", "authorizationUrl", "tokenUrl", "registrationUrl", "oauth_resource"],
   ...["audiences", "tokenParamName", "authProviderType", "targetAudience", "targetServiceAccount"],
 ];
 
