@@ -1,4 +1,4 @@
-import { writesToDirectory } from "./boundary.ts";
+import { replyLimits } from "./boundary.ts";
 import { findFlag, pinnedParameters, type SingleUseParameter } from "./flags.ts";
 import type { Call } from "./parameters.ts";
 import type { Settings } from "./settings.ts";
@@ -49,10 +49,8 @@ export function buildArgv(call: PreparedCall, settings: Settings): [string, ...s
 }
 
 function resumeArgs(threadId: string, { boundary, flags }: Settings): string[] {
-  // Without -C a thread resumes where it last ran, which may be anywhere, and that directory becomes writable.
-  const mustMove = boundary && writesToDirectory(boundary) && !findFlag(flags, "--cd");
   return [
-    ...(mustMove ? ["-C", boundary.directory] : []),
+    ...(boundary ? replyLimits(boundary, flags) : []),
     // Any flag ends the server's list of images, which would otherwise take in "resume".
     ...(findFlag(flags, "--image") ? ["--json"] : []),
     "resume",

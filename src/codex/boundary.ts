@@ -15,6 +15,8 @@ export interface Boundary {
   roots: string[];
 }
 
+const ROOTS_KEY = "sandbox_workspace_write.writable_roots";
+
 const SAFE_FLAGS = [
   "--color",
   "--config",
@@ -67,6 +69,7 @@ export function confine(call: Call, boundary: Boundary): Call {
     throw new Failure("usage", `refused: ${problem} ${limits[parameter]}`);
   };
 
+  if (call.thread_id && limits.thread_id) refuse("thread_id", call.thread_id);
   if (call.profile) refuse("profile", call.profile);
   if (call.sandbox && !allowedModes(boundary).includes(call.sandbox)) refuse("sandbox", call.sandbox);
   for (const name of Object.keys(call.env ?? {})) if (!SAFE_VARIABLES.includes(name)) refuse("env", name);
@@ -86,6 +89,19 @@ export function confine(call: Call, boundary: Boundary): Call {
   return { ...call, cd, add_dir };
 }
 
+/**
+ * Flags for before `resume`. A thread may have begun anywhere, and keeps its directory and its added directories
+ * as writable roots unless it is given both -C and a list of roots.
+ */
+export function replyLimits(boundary: Boundary, serverFlags: Flag[]): string[] {
+  if (!writesToDirectory(boundary)) return [];
+  const setsRoots = valuesOf(serverFlags, "--config").some((override) => parseOverride(override).key === ROOTS_KEY);
+  return [
+    ...(findFlag(serverFlags, "--cd") ? [] : ["-C", boundary.directory]),
+    ...(setsRoots ? [] : ["-c", `${ROOTS_KEY}=[]`]),
+  ];
+}
+
 function confineDirectory(cd: string, boundary: Boundary): string | undefined {
   if (!writesToDirectory(boundary)) return cd;
   const { roots, directory, addedDirectories } = boundary;
@@ -96,7 +112,7 @@ function confineDirectory(cd: string, boundary: Boundary): string | undefined {
 }
 
 /** Whether Codex's working directory decides what it may write. */
-export function writesToDirectory(boundary: Boundary): boolean {
+function writesToDirectory(boundary: Boundary): boolean {
   return boundary.mode !== "read-only";
 }
 
@@ -111,6 +127,8 @@ export function describeBoundary(boundary: Boundary) {
     add_dir: boundary.mode === "workspace-write" ? inside : only([]),
     sandbox: only(allowedModes(boundary)),
     profile: only([]),
+    // Under other modes, replyLimits cannot take away a thread's added directories.
+    ...(allowedModes(boundary).length === 0 && { thread_id: "This server allows no replies unless given --sandbox." }),
     config: only(SAFE_CONFIG_KEYS),
     extra_args: only(SAFE_FLAGS),
     env: only(SAFE_VARIABLES),

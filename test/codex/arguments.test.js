@@ -47,10 +47,12 @@ test("a new thread drops what the server sets, and a reply keeps it after resume
   );
 });
 
-test("a reply is moved to the server's directory only when that decides what it may write", () => {
+test("a reply that may write gets the server's directory and roots in place of the thread's", () => {
   const beforeResume = (...server) => commandLine(server, "codex-reply", { thread_id }).split(" resume")[0];
-  assert.equal(beforeResume("-sworkspace-write"), "codex exec -sworkspace-write -C /srv");
-  assert.equal(beforeResume("-sworkspace-write", "-Cx"), "codex exec -sworkspace-write -Cx");
+  const roots = "sandbox_workspace_write.writable_roots";
+  assert.equal(beforeResume("-sworkspace-write"), `codex exec -sworkspace-write -C /srv -c ${roots}=[]`);
+  const own = ["-sworkspace-write", "-Cx", `-c${roots}=["/y"]`];
+  assert.equal(beforeResume(...own), `codex exec ${own.join(" ")}`);
   assert.equal(beforeResume("-sread-only"), "codex exec -sread-only");
 });
 

@@ -76,7 +76,7 @@ test("a sandbox set through -c can be narrowed by a call, and not widened", () =
   assert.equal(check(["-c", "sandbox_mode=workspace-write"], { sandbox: "read-only" }).sandbox, "read-only");
   refuses(["-c", "sandbox_mode=workspace-write"], { sandbox: "danger-full-access" });
   refuses(["-c", "sandbox_mode=read-only"], { sandbox: "workspace-write" });
-  for (const call of [{ sandbox: "read-only" }, { cd: ".." }, { add_dir: ["sub"] }]) {
+  for (const call of [{ sandbox: "read-only" }, { cd: ".." }, { add_dir: ["sub"] }, { thread_id: "any" }]) {
     refuses(["-c", "default_permissions=mine"], call);
   }
 });

@@ -203,16 +203,18 @@ test("a read-only server stays read-only", () =>
 test("a workspace-write server writes only in its directory, even for a thread begun elsewhere", () => {
   // The scratch folder may be in /tmp, which workspace-write otherwise allows.
   const config = "sandbox_workspace_write = { exclude_slash_tmp = true, exclude_tmpdir_env_var = true }";
-  return withCodex({ config, files: { "outside/file": "" } }, async ({ connect, model, root, workspace }) => {
-    const outside = join(root, "outside");
-    model.steps.push(say("begun"), shell(`touch here ${outside}/there`), say("done"));
-    const { threadId } = await (await connect()).call("codex", { prompt: "a", cd: outside, skip_git_repo_check: true });
+  const files = { "outside/file": "", "added/file": "" };
+  return withCodex({ config, files }, async ({ connect, model, root, workspace }) => {
+    const [outside, added] = [join(root, "outside"), join(root, "added")];
+    model.steps.push(say("begun"), shell(`touch here ${outside}/there ${added}/there`), say("done"));
+    const elsewhere = { cd: outside, add_dir: [added], sandbox: "workspace-write", skip_git_repo_check: true };
+    const { threadId } = await (await connect()).call("codex", { prompt: "a", ...elsewhere });
 
     const server = await connect(["--sandbox=workspace-write"]);
     assert.match((await server.call("codex", { prompt: "b", cd: outside })).text, /^\[ERROR\] refused: `cd`/);
     assert.equal((await server.call("codex-reply", { thread_id: threadId, prompt: "c" })).isError, false);
     assert.equal(existsSync(join(workspace, "here")), true);
-    assert.deepEqual(readdirSync(outside), ["file"]);
+    assert.deepEqual([readdirSync(outside), readdirSync(added)], [["file"], ["file"]]);
 
     model.steps.push(shell("mkdir -p sub/.codex && touch sub/.codex/config.toml"), say("done"));
     await server.call("codex", { prompt: "d" });
