@@ -21,7 +21,7 @@ export interface FindOptions {
   only?: string[];
 }
 
-/** Reads the servers that MCP clients are configured with. All paths in the result are absolute. */
+/** Reads the servers that MCP clients are configured with. They come in name order, and paths are absolute. */
 export function findServers({ root, user = false, configPath, only = [] }: FindOptions): FoundConfig {
   const places = placesFor(root);
   const isNamed = configPath !== undefined;
@@ -43,7 +43,7 @@ export function findServers({ root, user = false, configPath, only = [] }: FindO
     personalFiles: unique(personal.map(({ file }) => file)),
   };
   const hasOriginal = withServers.some(({ dialect, scope }) => scope === "project" && !dialect.isCopy);
-  for (const name of chosenNames(unique(definitions.map((it) => it.name)), only, found)) {
+  for (const name of chosenNames(unique(definitions.map((it) => it.name)).sort(), only, found)) {
     const rivals = definitions.filter((definition) => definition.name === name);
     settle(rivals, found, root, hasOriginal);
   }

@@ -32,9 +32,13 @@ export function systemFolder(unixName: string, macosName: string, windowsPath: s
 }
 
 export function subfolders(folder: string, prefix = ""): string[] {
-  if (!existsSync(folder)) return [];
-  const names = readdirSync(folder).filter((name) => name.startsWith(prefix));
-  return names.sort().map((name) => join(folder, name));
+  try {
+    const names = readdirSync(folder).filter((name) => name.startsWith(prefix));
+    return names.sort().map((name) => join(folder, name));
+  } catch {
+    // Most machines have no such folder, and a sandbox may forbid looking.
+    return [];
+  }
 }
 
 /** The folder and its parents up to the repository's top. Outside a repository, only the folder. */
