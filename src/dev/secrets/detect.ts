@@ -26,9 +26,10 @@ const isNamedCredential = (name: string, value: string) =>
   isCredentialPair(name, value) && !/^(?:no|use|skip|disable|enable|require|allow)-/.test(name);
 const named = (source: string): Detector => ({ pattern: pattern(source, "is"), holds: isNamedCredential });
 
+/** Such as --token=X or "X-Api-Key: X". No shell splits it, so the value may hold anything. */
+const WHOLE_ARGUMENT = named(String.raw`^(?:--?[\w-]+=)?-{0,2}${NAME}(?:=|:(?!\/\/))\s*${SCHEME_WORD}(?<value>.+)$`);
+
 const DETECTORS: Detector[] = [
-  // A whole argument, such as --token=X or "X-Api-Key: X", where the value may hold anything.
-  named(String.raw`^(?:--?[\w-]+=)?-{0,2}${NAME}(?:=|:(?!\/\/))\s*${SCHEME_WORD}(?<value>.+)$`),
   // JSON, also when it is escaped inside other JSON, and quoted shell words.
   named(String.raw`${NAME_START}${NAME}(?:\\*["'])?\s*[:=]\s*(?=${QUOTED_VALUE})`),
   named(String.raw`["']${NAME}\\*["']\s*:\s*(?<value>\d+)`),
@@ -57,8 +58,9 @@ const URL_PARTS = pattern(String.raw`(?:${URL_START}(?:[^\s/?#]*@)?(?<host>[^\s/
 const URL_WORD = /(?<=(?<before>[\w.-]*)[/=?#])[^/?&#=;]+=*(?![^/?&#;])/dg;
 
 /** The credentials in masked text, in order and without overlaps. */
-export function findCredentials(text: string): Credential[] {
-  const found = [...DETECTORS.flatMap((detector) => detect(detector, text)), ...randomUrlParts(text)];
+export function findCredentials(text: string, { isScript = false } = {}): Credential[] {
+  const detectors = isScript ? DETECTORS : [WHOLE_ARGUMENT, ...DETECTORS];
+  const found = [...detectors.flatMap((detector) => detect(detector, text)), ...randomUrlParts(text)];
   const hosts = [...text.matchAll(URL_PARTS)].flatMap((url) => spanOf(url, "host") ?? []);
   const isInHost = ({ start, end }: Span) => hosts.some((host) => start >= host.start && end <= host.end);
   return joinOverlaps(found.filter((credential) => !isInHost(credential)));

@@ -23,7 +23,7 @@ const TOKENS: Record<string, RegExp> = {
 export function protectHelper(server: string, command: string, { vault, places }: Protection): string {
   const runs = textRuns(command);
   const edits: (Run & { variable: string })[] = [];
-  for (const credential of findCredentials(command)) {
+  for (const credential of findCredentials(command, { isScript: true })) {
     const depth = runs.findLast((run) => run.start <= credential.start)?.depth;
     for (const run of runs.filter((candidate) => candidate.depth === depth)) {
       const [start, end] = [Math.max(run.start, credential.start), Math.min(run.end, credential.end)];

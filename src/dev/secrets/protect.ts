@@ -22,7 +22,7 @@ interface Move extends Credential {
 
 const PLAIN_DEFAULT = /^(?:[a-z]{1,12}|[A-Z]{1,8}|\d{1,6}|[a-z]+(?:-[a-z]+)?-\d|[.~]?\/[\w./-]*|\.|https?:\/\/\S+)$/;
 const PATH_VARIABLES = [...BUILT_IN_NAMES, "HOME", "PWD", "PATH", "TMPDIR", "CLAUDE_PROJECT_DIR"];
-const PATHS = /^:?\/[\w ./:@-]*$/;
+const PATHS = /^:?\/[\w./:@-]*$/;
 const SETTING_ARGUMENT = /^(?:--env=|-e)?([A-Z_][A-Z0-9_]*)=|^--header=([\w-]+):\s*/;
 
 /** An `env` or header value. All of its text moves, unless it is committed and its name is no credential's. */
@@ -53,8 +53,10 @@ export function protectText(label: string, template: string, protection: Protect
 export function protectArgument(template: string, previous: string, protection: Protection): string {
   const masked = mask(template);
   const { text } = masked;
-  const moves = asMoves(joinOverlaps([...credentialAfterFlag(previous, text), ...findCredentials(text)]));
-  const setting = moves.length > 0 || protection.isCommitted(template) ? undefined : settingIn(text, previous);
+  const isScript = /^-l?c$/.test(previous) && text.includes(" ");
+  const moves = asMoves(joinOverlaps([...credentialAfterFlag(previous, text), ...findCredentials(text, { isScript })]));
+  const setting =
+    moves.length > 0 || isScript || protection.isCommitted(template) ? undefined : settingIn(text, previous);
   return rewrite(masked, setting ? [{ ...setting, isCredential: false }] : moves, "argument", protection);
 }
 
