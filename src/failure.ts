@@ -34,6 +34,12 @@ export class Failure extends Error {
   }
 }
 
+export const MAY_HAVE_RUN = "The call was sent and may have run; check its effect before you repeat it.";
+
+export function cancelledAfterSending({ code, message }: Failure): Failure {
+  return new Failure(code, `${message} The server was told to cancel; the call may have run.`);
+}
+
 export function isFailureCode(code: unknown): code is FailureCode {
   return typeof code === "string" && Object.hasOwn(EXIT_CODES, code);
 }

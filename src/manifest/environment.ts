@@ -65,5 +65,12 @@ export function namedVariables({ command, args = [], env = {}, headersHelper = "
 /** A headers helper is the developer's own command, so it sees everything that a pin leaves free. */
 export function helperEnvironment(entry: ServerEntry, variables: Variables): Record<string, string> {
   const allowed = Object.entries(process.env).filter(([name]) => !variables.pinned || namesCredential(name));
-  return { ...(Object.fromEntries(allowed) as Record<string, string>), ...inheritedEnvironment(entry, variables) };
+  const moved = helperSecrets(entry).map((name) => [name, variables.get(name, true)]);
+  const set = [...allowed, ...moved].filter(([, value]) => value !== undefined);
+  return { ...Object.fromEntries(set), ...inheritedEnvironment(entry, variables), PWD: variables.root };
+}
+
+/** The variables that stand for literal secrets which init took out of a headers helper. */
+export function helperSecrets({ headersHelper }: ServerEntry): string[] {
+  return headersHelper?.match(/\bTMCP_\w+/g) ?? [];
 }

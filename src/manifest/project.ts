@@ -5,7 +5,7 @@ import { findProjectRoot } from "./locate.ts";
 import { readPin } from "./pin.ts";
 import { readManifest } from "./read.ts";
 import { type ResolvedServer, resolveServer } from "./resolve.ts";
-import { MANIFEST_PATH, type Manifest, type Tool, type ToolEntry } from "./types.ts";
+import { MANIFEST_PATH, type Manifest, SECRETS_PATH, type Tool, type ToolEntry } from "./types.ts";
 import { type Variables, workspaceVariables } from "./variables.ts";
 
 export interface Project {
@@ -28,7 +28,8 @@ export function loadProject(directory: string, pin?: string): Project {
   if (root === undefined || !manifest) {
     throw new Failure("setup", `No ${MANIFEST_PATH} in ${directory} or above it. Run tmcp-dev init in the project.`);
   }
-  return { root, directory: root, pin, files: [path], manifest, variables: workspaceVariables(root) };
+  const files = [path, join(root, SECRETS_PATH)];
+  return { root, directory: root, pin, files, manifest, variables: workspaceVariables(root) };
 }
 
 function loadPinnedProject(directory: string, pin: string): Project {

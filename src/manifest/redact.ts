@@ -11,15 +11,25 @@ export interface Secret {
 const SHORTEST_SETTING = 6;
 const SHORTEST_CREDENTIAL = 3;
 
-export function createRedactor(): { redact(text: string): string; conceal(secret: Secret): void } {
+export interface Redactor {
+  /** Hides the values that went into a server, wherever they turn up. `credentialsOnly` leaves mere settings alone. */
+  redact(text: string, credentialsOnly?: boolean): string;
+  /** Adds a value, such as an access token, to those that `redact` hides. */
+  conceal(secret: Secret): void;
+}
+
+export function createRedactor(): Redactor {
   const secrets = new Map<string, Secret>();
   return {
     conceal(secret) {
       if (!secrets.has(secret.value)) secrets.set(secret.value, secret);
     },
-    redact(text) {
-      const spellings = [...secrets.values()].flatMap(spellingsOf).sort((a, b) => b.value.length - a.value.length);
-      return spellings.reduce((hidden, { name, value }) => hidden.split(value).join(`\${${name}}`), text);
+    redact(text, credentialsOnly = false) {
+      const hidden = [...secrets.values()].filter(
+        ({ name, value }) => !credentialsOnly || (namesCredential(name) && value.length >= SHORTEST_SETTING),
+      );
+      const spellings = hidden.flatMap(spellingsOf).sort((a, b) => b.value.length - a.value.length);
+      return spellings.reduce((shown, { name, value }) => shown.split(value).join(`\${${name}}`), text);
     },
   };
 }

@@ -2,10 +2,10 @@ import { basename, resolve } from "node:path";
 import { Failure } from "../failure.ts";
 import { helperEnvironment, inheritedEnvironment } from "./environment.ts";
 import { type Place, staysInPlace, trustOf } from "./places.ts";
-import { createRedactor, type Secret } from "./redact.ts";
+import { createRedactor, type Redactor, type Secret } from "./redact.ts";
 import { expand, type Reference } from "./template.ts";
 import type { OAuthSettings, ServerEntry } from "./types.ts";
-import type { Variables } from "./variables.ts";
+import { fromEnvironment, type Variables } from "./variables.ts";
 
 export interface Launch {
   command: string;
@@ -23,14 +23,10 @@ export interface Endpoint {
   oauth: OAuthSettings | false;
 }
 
-interface Resolved {
+interface Resolved extends Redactor {
   name: string;
   root: string;
   entry: ServerEntry;
-  /** Hides the values that went into this server, wherever they turn up in a message. */
-  redact(text: string): string;
-  /** Adds a value, such as an access token, to those that `redact` hides. */
-  conceal(secret: Secret): void;
 }
 
 export type LocalServer = Resolved & { launch: Launch; endpoint?: undefined };
@@ -83,7 +79,7 @@ export function resolveServer(name: string, entry: ServerEntry, variables: Varia
           helper: entry.headersHelper
             ? { command: entry.headersHelper, env: helperEnvironment(entry, variables) }
             : undefined,
-          oauth: entry.oauth === false ? false : fillAll("oauth"),
+          oauth: entry.oauth !== false && { ...fillAll("oauth"), ...clientCredentials(name, conceal) },
         },
       };
   if (unset.size > 0) throw unsetFailure(name, [...unset], variables);
@@ -91,6 +87,15 @@ export function resolveServer(name: string, entry: ServerEntry, variables: Varia
     conceal({ name: key, value, onlyIfCredential: true });
   }
   return server;
+}
+
+/** Two variables let CI and sandboxes use a server that developers log in to with a browser. */
+function clientCredentials(server: string, conceal: (secret: Secret) => void): OAuthSettings {
+  const prefix = `TMCP_${server.toUpperCase().replace(/[^A-Z0-9]+/g, "_")}_CLIENT`;
+  const [clientId, clientSecret] = [fromEnvironment(`${prefix}_ID`), fromEnvironment(`${prefix}_SECRET`)];
+  if (!clientId || !clientSecret) return {};
+  conceal({ name: `${prefix}_SECRET`, value: clientSecret });
+  return { grant: "client_credentials", clientId, clientSecret };
 }
 
 function builtInValue(name: string, variables: Variables): string | undefined {

@@ -71,6 +71,8 @@ export interface ToolEntry {
   annotations?: JsonObject;
   /** The server runs this tool only as a task. */
   task?: boolean;
+  /** Present while a config file turns the tool off: the choice to go back to when it no longer does. */
+  enabledBeforeConfigDenied?: boolean;
 }
 
 export interface Tool extends ToolEntry {

@@ -1,0 +1,46 @@
+import {
+  auth,
+  ClientCredentialsProvider,
+  extractWWWAuthenticateParams,
+  type OAuthTokens,
+  PrivateKeyJwtProvider,
+} from "@modelcontextprotocol/client";
+import { Failure, messageOf } from "../failure.ts";
+import type { RemoteServer } from "../manifest/resolve.ts";
+import type { OAuthSettings } from "../manifest/types.ts";
+import type { Access } from "./bearer.ts";
+import { authFetch, SILENT_LOGGER } from "./requests.ts";
+import { expiryOf } from "./store.ts";
+
+/** Gets a token with the client's own credentials. It stays in memory, so a sandbox needs no write. */
+export async function requestAccess(
+  { name, endpoint }: RemoteServer,
+  { clientId, clientSecret, privateKey, signingAlgorithm = "ES256", scope, issuer }: OAuthSettings,
+  challenge: Response | undefined,
+): Promise<Access> {
+  if (!clientId || !(clientSecret || privateKey)) {
+    throw new Failure(
+      "setup",
+      `The client_credentials grant of "${name}" needs clientId, and clientSecret or privateKey.`,
+    );
+  }
+  const common = { clientId, scope, expectedIssuer: issuer, logger: SILENT_LOGGER };
+  const provider = privateKey
+    ? new PrivateKeyJwtProvider({ ...common, privateKey, algorithm: signingAlgorithm })
+    : new ClientCredentialsProvider({ ...common, clientSecret: clientSecret ?? "" });
+  const asked = challenge && extractWWWAuthenticateParams(challenge);
+  try {
+    const { resourceMetadataUrl } = asked ?? {};
+    await auth(provider, {
+      serverUrl: endpoint.url,
+      resourceMetadataUrl,
+      scope: scope ?? asked?.scope,
+      fetchFn: authFetch,
+    });
+  } catch (error) {
+    const message = `The client credentials for "${name}" got no token. Check their values.`;
+    throw new Failure("auth", message, { detail: messageOf(error) });
+  }
+  const tokens = provider.tokens() as OAuthTokens;
+  return { token: tokens.access_token, expiresAt: expiryOf(tokens) };
+}

@@ -1,0 +1,20 @@
+import { statSync } from "node:fs";
+import { loadProject, type Project } from "./project.ts";
+
+/** A file's time moves in ticks, so a second edit within one would go unseen. */
+const TICK_MS = 50;
+
+/** For a process that makes many calls: gives the project as it is now, reading its files again only after a change. */
+export function watchProject(first: Project): () => Project {
+  let project = first;
+  let seen: string | undefined;
+  return () => {
+    const stats = project.files.map((path) => statSync(path, { throwIfNoEntry: false }));
+    const state = stats.map((file) => file && `${file.ino} ${file.size} ${file.ctimeMs}`).join();
+    if (state === seen) return project;
+    const now = Date.now();
+    project = loadProject(first.directory, first.pin);
+    seen = stats.some((file) => file && Math.abs(now - file.ctimeMs) < TICK_MS) ? undefined : state;
+    return project;
+  };
+}
