@@ -24,6 +24,7 @@ export interface Command {
   examples: string[];
   /** How many words it takes at most. */
   maxWords: number;
+  flagAdvice: string | undefined;
 }
 
 interface CommandSpec<Args extends ArgsDef> {
@@ -32,6 +33,8 @@ interface CommandSpec<Args extends ArgsDef> {
   args: Args;
   /** The last positional may be given any number of times. */
   variadic?: boolean;
+  /** What to say after a mistaken flag, in place of pointing to the help. */
+  flagAdvice?: string;
   examples: string[];
   run(context: Invocation & { args: ParsedArgs<Args> }): Promise<Outcome>;
 }
@@ -45,6 +48,7 @@ export function command<const Args extends ArgsDef>(spec: CommandSpec<Args>): Co
       run: ({ args, data }) => spec.run({ ...(data as Invocation), args: args as ParsedArgs<Args> }),
     },
     examples: spec.examples,
+    flagAdvice: spec.flagAdvice,
     maxWords: spec.variadic ? Number.POSITIVE_INFINITY : positionals,
   };
 }

@@ -17,7 +17,7 @@ export interface SortedArguments {
 }
 
 /** citty accepts unknown flags and keeps one value of a repeated one, so the arguments are checked here first. */
-export function sortArguments(rawArgs: string[], definitions: ArgsDef, helpCommand: string): SortedArguments {
+export function sortArguments(rawArgs: string[], definitions: ArgsDef, advice: string): SortedArguments {
   const sorted: SortedArguments = { flags: new Map(), words: [], rest: [] };
   for (let index = 0; index < rawArgs.length; index++) {
     const argument = rawArgs[index] as string;
@@ -32,11 +32,11 @@ export function sortArguments(rawArgs: string[], definitions: ArgsDef, helpComma
     const definition = own(definitions, name);
     if (!definition || definition.type === "positional") {
       const known = Object.keys(definitions).filter((flag) => definitions[flag]?.type !== "positional");
-      throw new Failure("usage", `Unknown flag ${written}. The flags are --${known.join(", --")}; see ${helpCommand}.`);
+      throw new Failure("usage", `Unknown flag ${written}. The flags are --${known.join(", --")}. ${advice}`);
     }
     if (definition.type === "boolean" && equals >= 0) throw new Failure("usage", `${written} takes no value.`);
     const value = definition.type === "boolean" ? "" : equals < 0 ? rawArgs[++index] : argument.slice(equals + 1);
-    if (value === undefined) throw new Failure("usage", `${written} needs a value; see ${helpCommand}.`);
+    if (value === undefined) throw new Failure("usage", `${written} needs a value. ${advice}`);
     if (definition.type === "enum" && !definition.options?.includes(value)) {
       throw new Failure("usage", `${written} takes ${definition.options?.join(", ")}, not "${value}".`);
     }

@@ -12,7 +12,7 @@ import { watchForStop } from "./signals.ts";
 /** Runs a command line and gives its exit code. */
 export async function runProgram(program: Program, rawArgs: string[]): Promise<number> {
   const terminal = createTerminal();
-  const { signal, overdue } = watchForStop();
+  const { signal, overdue } = watchForStop((failure) => terminal.abandonOutputSoon(failure));
   try {
     const outcome = await Promise.race([dispatch(program, rawArgs, terminal, signal), overdue]);
     return outcome ? EXIT_CODES[outcome] : 0;
@@ -45,7 +45,7 @@ async function dispatch(
   const title = command ? `${program.name} ${name}` : program.name;
   const definitions = { ...(command?.definition.args as ArgsDef | undefined), ...GLOBAL_FLAGS };
   const others = rawArgs.filter((_, position) => position !== index);
-  const sorted = sortArguments(others, definitions, `${title} --help`);
+  const sorted = sortArguments(others, definitions, command?.flagAdvice ?? `See ${title} --help.`);
   const { flags, words, rest } = sorted;
   terminal.debugging = flags.has("debug");
 

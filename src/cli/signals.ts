@@ -11,12 +11,13 @@ export function allowCleanUp(ms: number): void {
 }
 
 /** Turns signals and stray errors into an abort. `overdue` rejects if the command then takes too long to stop. */
-export function watchForStop(): { signal: AbortSignal; overdue: Promise<never> } {
+export function watchForStop(onStop: (failure: Failure) => void): { signal: AbortSignal; overdue: Promise<never> } {
   const controller = new AbortController();
   const overdue = new Promise<never>((_, reject) => {
     const stop = (failure: Failure): void => {
       setTimeout(() => reject(failure), controller.signal.aborted ? CLEAN_UP_MS : cleanUpMs);
       controller.abort(failure);
+      onStop(failure);
     };
     process.on("SIGINT", () => stop(new Failure("interrupted", "Interrupted.")));
     for (const name of ["SIGTERM", "SIGHUP"]) process.on(name, () => stop(new Failure("terminated", "Terminated.")));

@@ -13,6 +13,8 @@ export interface EventLayout {
   maxLine: number;
   /** The JSON of the id that each event of a batch carries. */
   id?: string;
+  /** A top-level key whose array comes one element a line even when it would fit on one. */
+  spread?: string;
 }
 
 /** A path must leave room for one more step, to `$json`, and then for a few characters of text. */
@@ -53,15 +55,17 @@ class ResultEvents {
   private readonly maxLine: number;
   private readonly opening: string;
   private readonly texts: Map<number, BlockText>;
+  private readonly spreadPaths: string[];
   /** What `measure` found in the value it last measured: spans to leave out or to change, in order. */
   private edits: Span[] = [];
 
-  constructor({ bytes, longestKey }: JsonText, { maxLine, id }: EventLayout) {
+  constructor({ bytes, longestKey }: JsonText, { maxLine, id, spread }: EventLayout) {
     this.bytes = bytes;
     this.longestKey = longestKey;
     this.maxLine = maxLine;
     this.opening = Buffer.from(opening(id)).toString("latin1");
     this.texts = blockTexts(bytes);
+    this.spreadPaths = spread === undefined ? [] : ["", JSON.stringify(spread)];
   }
 
   *chunks(isError: boolean): Generator<Buffer> {
@@ -74,7 +78,7 @@ class ResultEvents {
   private *value(start: number, path: string): Generator<Buffer, number> {
     const { bytes } = this;
     const room = this.roomAt(path);
-    let end = this.measure(start, room);
+    let end = this.spreadPaths.includes(path) ? 0 : this.measure(start, room);
     if (end > 0) {
       for (const { index, literal } of this.writeMeasured(start, end, path)) {
         yield* this.text(bytes, literal, `"content",${index},"text"`);

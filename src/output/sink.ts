@@ -13,6 +13,8 @@ const RETRY_MS = 1;
 export class Sink {
   private readonly descriptor: number;
   private written = 0;
+  private abandoned: unknown;
+  private interrupt: ((reason: unknown) => void) | undefined;
 
   constructor(descriptor: number) {
     this.descriptor = descriptor;
@@ -27,6 +29,7 @@ export class Sink {
             ? writeSync(this.descriptor, chunk, offset)
             : await this.writeInThread(chunk, offset);
       } catch (error) {
+        if (error === this.abandoned) throw error;
         const code = systemCode(error);
         if (code === "EPIPE" || code === "ECONNRESET") throw new ReaderGone();
         if (code !== "EAGAIN") {
@@ -37,8 +40,16 @@ export class Sink {
     }
   }
 
+  /** Stops waiting for a reader that does not read. */
+  abandon(reason: unknown): void {
+    this.abandoned = reason;
+    this.interrupt?.(reason);
+  }
+
   private writeInThread(chunk: Buffer, offset: number): Promise<number> {
     return new Promise((resolve, reject) => {
+      if (this.abandoned) return reject(this.abandoned);
+      this.interrupt = reject;
       write(this.descriptor, chunk, offset, chunk.length - offset, null, (error, size) =>
         error ? reject(error) : resolve(size),
       );

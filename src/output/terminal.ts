@@ -8,6 +8,7 @@ import { wrapMessage } from "./wrap.ts";
 
 const STDOUT = 1;
 const STDERR = 2;
+const LAST_LINES_MS = 300;
 const CLEAR_LINE = "\r\x1b[2K";
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 
@@ -20,18 +21,20 @@ export class Terminal {
   readonly stdoutIsTty: boolean = isatty(STDOUT);
   readonly stderrIsTty: boolean = isatty(STDERR);
   private readonly stdout = new Sink(STDOUT);
+  private writing: Promise<void> = Promise.resolve();
   private showsStatus = false;
 
   constructor(maxLine: number) {
     this.maxLine = maxLine;
   }
 
-  /** Writes chunks that a format has already fitted to the budget. */
-  async write(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<void> {
-    for await (const chunk of chunks) {
+  /** Writes chunks that a format has already fitted to the budget. Those of concurrent calls never mix. */
+  write(chunks: Iterable<Buffer>): Promise<void> {
+    this.writing = this.writing.then(async () => {
       this.status("");
-      await this.stdout.write(chunk);
-    }
+      for (const chunk of chunks) await this.stdout.write(chunk);
+    });
+    return this.writing;
   }
 
   print(text: string): Promise<void> {
@@ -69,6 +72,11 @@ export class Terminal {
     // Line wrap is off while it is drawn, so that a narrow terminal cannot make it two lines.
     const line = this.showsStatus ? `\x1b[?7l${printable(text).replaceAll("\n", " ").slice(0, 100)}\x1b[?7h` : "";
     writeMessage(STDERR, Buffer.from(CLEAR_LINE + line));
+  }
+
+  /** After a signal, last lines get a moment to go out, and then a stalled reader no longer holds up the exit. */
+  abandonOutputSoon(reason: unknown): void {
+    setTimeout(() => this.stdout.abandon(reason), LAST_LINES_MS);
   }
 
   /** Lets a reader such as jq finish while servers are still shutting down. */

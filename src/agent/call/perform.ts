@@ -1,0 +1,40 @@
+import type { Outcome } from "../../cli/command.ts";
+import { reportFailure } from "../../cli/run.ts";
+import type { CallEvent } from "../../client/events.ts";
+import { asFailure } from "../../failure.ts";
+import type { Tool } from "../../manifest/types.ts";
+import { type Presentation, present, presentFailure } from "../../output/present.ts";
+import { ReaderGone } from "../../output/sink.ts";
+import type { Terminal } from "../../output/terminal.ts";
+import { ignore } from "../../streams/waiting.ts";
+import { checkArguments } from "../arguments/check.ts";
+
+export interface PreparedCall {
+  tool: Tool;
+  args: string;
+  start(): AsyncIterable<CallEvent>;
+}
+
+/** Takes one call from its arguments to its output. Whatever fails on the way is reported in the call's own format. */
+export async function perform(
+  prepare: () => Promise<PreparedCall>,
+  terminal: Terminal,
+  presentation: Presentation,
+): Promise<Outcome> {
+  const { id } = presentation.layout;
+  const speaker = id === undefined ? "tmcp" : `tmcp: id ${id}`;
+  try {
+    const { tool, args, start } = await prepare();
+    const warning = await checkArguments(args, tool);
+    if (warning) terminal.warn(`${speaker}: ${warning}`);
+    if (!(await present(start(), tool.alias, terminal, presentation))) return;
+    terminal.warn(`${speaker}: ${tool.alias} reported an error; its result says why.`);
+    return "tool_error";
+  } catch (error) {
+    if (error instanceof ReaderGone) throw error;
+    const failure = asFailure(error);
+    reportFailure(terminal, failure, speaker);
+    await presentFailure(failure, terminal, presentation).catch(ignore);
+    return failure.code;
+  }
+}

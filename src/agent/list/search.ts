@@ -1,0 +1,46 @@
+import MiniSearch from "minisearch";
+import type { Tool } from "../../manifest/types.ts";
+import { Shape } from "../../schema/shape.ts";
+
+const MOST_MATCHES = 10;
+/** Matches far weaker than the best are noise. */
+const WEAKEST_SHARE = 0.15;
+const FILLER = new Set("a an and by for from in is it of on or that the this to with".split(" "));
+/** These scripts put no space between words, so pairs of characters stand in for them. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
+
+/** The tools that best match the words, by name, description and parameters. */
+export function searchTools(tools: Tool[], words: string[]): Tool[] {
+  const index = new MiniSearch<{ id: number }>({
+    fields: ["name", "description", "parameters"],
+    tokenize,
+    processTerm: normalize,
+  });
+  const documents = tools.map(({ alias, description, parameters }, id) => {
+    const shape = Shape.of(parameters);
+    const fields = shape.propertyNames.map((name) => `${name} ${shape.property(name).keyword("description") ?? ""}`);
+    return { id, name: alias, description, parameters: fields.join(" ") };
+  });
+  index.addAll(documents);
+  const matches = index.search(words.join(" "), {
+    boost: { name: 4, parameters: 0.4 },
+    prefix: (term) => term.length >= 3 || UNSPACED.test(term),
+    fuzzy: (term) => (term.length >= 5 ? 0.2 : false),
+  });
+  const weakest = (matches[0]?.score ?? 0) * WEAKEST_SHARE;
+  const best = matches.filter(({ score }) => score >= weakest).slice(0, MOST_MATCHES);
+  return best.map(({ id }) => tools[id as number] as Tool);
+}
+
+function tokenize(text: string): string[] {
+  const words = text.replace(/([a-z\d])([A-Z])/g, "$1 $2").split(/[^\p{L}\p{M}\p{N}]+/u);
+  if (!UNSPACED.test(text)) return words;
+  return words.flatMap((word) =>
+    UNSPACED.test(word) ? [...word].map((_, at, all) => all.slice(at, at + 2).join("")) : word,
+  );
+}
+
+function normalize(word: string): string | null {
+  const lower = word.toLowerCase();
+  return lower === "" || FILLER.has(lower) ? null : lower.replace(/(?<=\w\w)ies$/, "y").replace(/(?<=\w\w[^s])s$/, "");
+}

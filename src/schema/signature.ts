@@ -1,0 +1,42 @@
+import type { Shape } from "./shape.ts";
+
+const MAX_CHOICES = 6;
+const MAX_FIELDS = 12;
+const MAX_NESTED_FIELDS = 5;
+
+/** Parameters in the manner of TypeScript, the required ones first: `path: string, head?: number`. */
+export function parameterList(shape: Shape): string {
+  return fieldList(shape, MAX_FIELDS, (name) => `: ${typeLabel(shape.property(name))}`);
+}
+
+/** A type in a few characters. A nested object shows only its keys. */
+export function typeLabel(shape: Shape, depth = 0): string {
+  const { choices, types } = shape;
+  if (choices) {
+    const shown = choices.slice(0, MAX_CHOICES).map((choice) => JSON.stringify(choice));
+    return [...shown, ...(choices.length > MAX_CHOICES ? ["…"] : [])].join("|");
+  }
+  const labels = types
+    .filter((type) => type !== "null" || types.length === 1)
+    .map((type) => labelFor(type, shape, depth));
+  return labels.join("|") || "any";
+}
+
+function labelFor(type: string, shape: Shape, depth: number): string {
+  if (type === "array" && depth < 2) {
+    const item = typeLabel(shape.item(0), depth + 1);
+    return item.includes("|") ? `(${item})[]` : `${item}[]`;
+  }
+  return type === "object" && shape.propertyNames.length > 0
+    ? `{${fieldList(shape, MAX_NESTED_FIELDS, () => "")}}`
+    : type;
+}
+
+function fieldList({ propertyNames, required }: Shape, most: number, suffix: (name: string) => string): string {
+  const names = [...new Set([...required, ...propertyNames])];
+  const shown = names.slice(0, most).map((name) => {
+    const spelled = /^[\w$.-]+$/.test(name) ? name : JSON.stringify(name);
+    return `${spelled}${required.includes(name) ? "" : "?"}${suffix(name)}`;
+  });
+  return [...shown, ...(names.length > most ? [`…${names.length - most} more`] : [])].join(", ");
+}
