@@ -1,14 +1,31 @@
+import { agentCommands } from "../agent/commands.ts";
 import type { Program } from "../cli/command.ts";
 import { runProgram } from "../cli/run.ts";
+
+const EXAMPLES = `  tmcp-dev init                      write the manifest from your MCP config files
+  tmcp-dev disable 'fs__write_*'     choose what agents may call
+  tmcp-dev instructions --write AGENTS.md
+  tmcp-dev COMMAND --help            a command's flags and examples`;
 
 const program: Program = {
   name: "tmcp-dev",
   commands: {
+    init: async () => (await import("./commands/init.ts")).init,
+    // A developer's edit applies at once, so no pin does.
+    ...agentCommands(undefined),
+    enable: async () => (await import("./commands/switch.ts")).enable,
+    disable: async () => (await import("./commands/switch.ts")).disable,
     servers: async () => (await import("./commands/servers.ts")).servers,
+    status: async () => (await import("./commands/keepers.ts")).status,
+    stop: async () => (await import("./commands/keepers.ts")).stop,
   },
-  help: async () => (await import("../cli/help.ts")).commandTable(program.commands),
+  async help() {
+    const table = await (await import("../cli/help.ts")).commandTable(program.commands);
+    return `tmcp-dev chooses the MCP tools that agents may call with tmcp.\n\nCommands\n${table}\n\nExamples\n${EXAMPLES}`;
+  },
 };
 
-export function main(rawArgs: string[]): Promise<number> {
+export async function main(rawArgs: string[]): Promise<number> {
+  if (process.env.TMCP_INTERNAL === "keeper") return (await import("../keeper/main.ts")).runKeeper(rawArgs, undefined);
   return runProgram(program, rawArgs);
 }

@@ -1,15 +1,12 @@
-import { Buffer } from "node:buffer";
 import { command } from "../../cli/command.ts";
 import { Failure } from "../../failure.ts";
-import { scanJson } from "../../json/scan.ts";
-import { findProjectRoot } from "../../manifest/locate.ts";
 import type { ServerEntry } from "../../manifest/types.ts";
 import { workspaceVariables } from "../../manifest/variables.ts";
-import { formatJson } from "../../output/json.ts";
-import { type ConfiguredServer, displayPath, type FoundConfig } from "../config/find.ts";
+import { printJson } from "../../output/document.ts";
+import { type ConfiguredServer, displayPath } from "../config/find.ts";
 import { resolveConfigured } from "../config/resolve.ts";
 import { maskedEntry, revealedEntry } from "../config/views.ts";
-import { CONFIG_FLAGS, configFromFlags } from "../config-flags.ts";
+import { CONFIG_FLAGS, configFromFlags, configHints } from "../config-flags.ts";
 import { type Extracted, extractSecrets } from "../secrets/extract.ts";
 
 interface Shown {
@@ -33,21 +30,19 @@ export const servers = command({
   ],
   async run(context) {
     const { args, terminal } = context;
-    const root = findProjectRoot(process.cwd()) ?? process.cwd();
-    const found = configFromFlags(context, root);
+    const { root, found } = configFromFlags(context);
     const shown = show(found.servers, root, args.reveal === true);
 
     if (args.format === "json") {
       const byName = Object.fromEntries(shown.map((it) => [it.server.name, asJson(it, args.reveal === true)]));
-      const json = scanJson(Buffer.from(JSON.stringify({ servers: byName })));
-      await terminal.write(formatJson(json, { maxLine: terminal.maxLine, pretty: terminal.stdoutIsTty }));
+      await printJson(terminal, { servers: byName });
     } else if (shown.length > 0) {
       await terminal.print(shown.map((it) => asText(it, root)).join("\n\n"));
     }
 
     const problems = shown.flatMap(({ server, problem }) => (server.enabled && problem ? [problem] : []));
     const faults = found.invalid.map(({ message }) => message);
-    for (const line of [...found.notes, ...hints(found, root), ...problems, ...faults]) terminal.warn(line);
+    for (const line of [...found.notes, ...configHints(found, root), ...problems, ...faults]) terminal.warn(line);
     // Without --reveal no value was asked for, so an unset variable is only a warning.
     return faults.length > 0 || (args.reveal && problems.length > 0) ? "setup" : undefined;
   },
@@ -102,12 +97,4 @@ function asText({ server, entry }: Shown, root: string): string {
   const kind = `${entry.transport ?? "auto"}${server.enabled ? "" : ", off"}`;
   const files = server.sources.map(({ file }) => displayPath(file, root)).join(" over ");
   return [`${server.name} (${kind}) from ${files}`, ...lines].join("\n");
-}
-
-function hints({ files, personalFiles }: FoundConfig, root: string): string[] {
-  if (personalFiles.length > 0) {
-    const list = personalFiles.map((file) => displayPath(file, root)).join(", ");
-    return [`Personal files hold servers that are not shown: ${list}. Add --user to read them.`];
-  }
-  return files.length > 0 ? [] : ["No servers were found. Add one to .mcp.json, or name a file with --configpath."];
 }

@@ -51,7 +51,7 @@ function asClientsSpell(name: string): string {
   return name.replace(/[^\w-]/g, "_");
 }
 
-function matchesGlob(glob: string, name: string): boolean {
+export function matchesGlob(glob: string, name: string): boolean {
   return remainders(name, glob).some((rest) => /^\**$/.test(rest));
 }
 

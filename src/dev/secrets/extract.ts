@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { helperSecrets } from "../../manifest/environment.ts";
 import { placesIn } from "../../manifest/places.ts";
 import { BUILT_IN_NAMES, type Reference, referencesIn } from "../../manifest/template.ts";
 import type { OAuthSettings, ServerEntry } from "../../manifest/types.ts";
@@ -30,7 +31,7 @@ export function extractSecrets(
   const places = placesFor(root);
   const committed = committedValues(places);
   const references = [...servers.map(({ entry }) => entry), ...others].flatMap(referencesOf);
-  const helperNames = others.flatMap(({ headersHelper }) => headersHelper?.match(/\bTMCP_\w+/g) ?? []);
+  const helperNames = others.flatMap(helperSecrets);
   const taken = new Set([...references.map(({ name }) => name), ...helperNames]);
   const ours = servers.flatMap(({ entry }) => referencesOf(entry));
   const hasOneDefault = (name: string) =>

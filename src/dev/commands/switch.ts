@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { nearest } from "../../agent/suggest.ts";
+import { type Command, command } from "../../cli/command.ts";
+import { Failure } from "../../failure.ts";
+import { isEnabled, loadProject } from "../../manifest/project.ts";
+import { MANIFEST_PATH, type Manifest, type ToolEntry } from "../../manifest/types.ts";
+import { count } from "../../output/printable.ts";
+import { matchesGlob } from "../config/tool-filter.ts";
+import { whileLocked, writeManifest } from "../manifest/write.ts";
+
+export const enable = switchCommand("enable", "Let agents list and call tools");
+export const disable = switchCommand("disable", "Hide tools from agents and refuse calls to them");
+
+function switchCommand(verb: "enable" | "disable", description: string): Command {
+  const enabled = verb === "enable";
+  return command({
+    description,
+    args: {
+      tools: { type: "positional", required: false, description: "Aliases, server names, or globs with * and ?" },
+    },
+    variadic: true,
+    examples: [
+      `tmcp-dev ${verb} fs__write_file fs__move_file`,
+      `tmcp-dev ${verb} 'gh__*_issue'`,
+      `tmcp-dev ${verb} gh`,
+    ],
+    async run({ words, rest, terminal }) {
+      const patterns = [...words, ...rest];
+      if (patterns.length === 0)
+        throw new Failure("usage", `Name the tools to ${verb}: aliases, or a glob such as 'fs__*'.`);
+      const { root } = loadProject(process.cwd());
+      const lines = await whileLocked(root, () => {
+        const { manifest } = loadProject(root);
+        const chosen = new Map(patterns.flatMap((pattern) => matching(manifest, pattern)));
+        const changed = [...chosen].filter(
+          ([, tool]) => isEnabled(tool) !== enabled || tool.enabledBeforeConfigDenied === !enabled,
+        );
+        for (const [, tool] of changed) {
+          tool.enabled = enabled;
+          if (tool.enabledBeforeConfigDenied !== undefined) tool.enabledBeforeConfigDenied = enabled;
+        }
+        if (changed.length > 0) writeManifest(join(root, MANIFEST_PATH), manifest);
+        const unchanged = chosen.size - changed.length;
+        return [
+          ...changed.map(([alias]) => `${verb}d ${alias}`),
+          ...(unchanged > 0 ? [`${count(unchanged, "tool")} already ${verb}d`] : []),
+        ];
+      });
+      await terminal.print(lines.join("\n"));
+    },
+  });
+}
+
+function matching({ mcpTools }: Manifest, pattern: string): [string, ToolEntry][] {
+  const all = Object.entries(mcpTools);
+  const byAlias = all.filter(([alias]) => matchesGlob(pattern, alias));
+  const found = byAlias.length > 0 ? byAlias : all.filter(([, { server }]) => server === pattern);
+  if (found.length > 0) return found;
+  const near = nearest(pattern, Object.keys(mcpTools), 3);
+  const suggestion = near.length > 0 ? ` Did you mean ${near.join(" or ")}?` : ` The aliases are in ${MANIFEST_PATH}.`;
+  throw new Failure("usage", `No tool matches ${pattern}, so nothing was changed.${suggestion}`);
+}
