@@ -3,7 +3,7 @@ import { enabledTools, findTool, type Project } from "../manifest/project.ts";
 import type { Tool } from "../manifest/types.ts";
 
 /** The tool of exactly this alias. Near ones are suggested and never run. */
-export async function requireTool(project: Project, alias: string): Promise<Tool> {
+export async function requireTool(project: Pick<Project, "manifest" | "pin">, alias: string): Promise<Tool> {
   const tool = findTool(project, alias);
   if (tool) return tool;
   const { nearest } = await import("./suggest.ts");

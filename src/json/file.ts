@@ -7,12 +7,12 @@ import { JsonSyntaxError, scanJson } from "./scan.ts";
 import { parseOrUndefined } from "./values.ts";
 
 /** The text of a settings file, or undefined when there is no such file. */
-export function readTextFile(path: string): string | undefined {
+export function readTextFile(path: string, { keepByteOrderMark = false } = {}): string | undefined {
   try {
     if (statSync(path).size > MAX_FILE_BYTES) {
       throw new Error(`it is larger than the limit of ${MAX_FILE_BYTES / MIB} MiB`);
     }
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: keepByteOrderMark }).decode(readFileSync(path));
   } catch (error) {
     const code = systemCode(error);
     if (code === "ENOENT" || code === "ENOTDIR") return undefined;

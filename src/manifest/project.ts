@@ -71,7 +71,7 @@ export function enabledTools({ mcpTools }: Manifest): Tool[] {
 }
 
 /** The enabled tool of this alias, or undefined if there is no such entry. A disabled one is refused. */
-export function findTool({ manifest, pin }: Project, alias: string): Tool | undefined {
+export function findTool({ manifest, pin }: Pick<Project, "manifest" | "pin">, alias: string): Tool | undefined {
   const tool = own(manifest.mcpTools, alias);
   if (!tool || isEnabled(tool)) return tool && { ...tool, alias };
   const renew = pin === undefined ? "" : ", then run the installer again";

@@ -1,6 +1,9 @@
 import { type OutputUnit, type Schema, Validator } from "@cfworker/json-schema";
 import { isObject, type JsonObject } from "../json/values.ts";
 
+/** A schema that asks for a type such as "text" or "int" is one that no value could pass. */
+const EXPECTS_JSON_TYPES = /Expected (?:"(?:string|number|integer|boolean|array|object|null)"(?:, |\.$))+$/;
+
 const validators = new WeakMap<JsonObject, Validator>();
 
 /** How a value breaks a schema. A schema that cannot be checked finds no fault, and neither does a `format`. */
@@ -8,7 +11,8 @@ export function violations(value: unknown, schema: JsonObject): OutputUnit[] {
   try {
     const validator = validators.get(schema) ?? validatorFor(schema);
     validators.set(schema, validator);
-    return validator.validate(value).errors;
+    const { errors } = validator.validate(value);
+    return errors.some(({ keyword, error }) => keyword === "type" && !EXPECTS_JSON_TYPES.test(error)) ? [] : errors;
   } catch {
     return [];
   }

@@ -1,4 +1,4 @@
-import type { ArgsDef, ParsedArgs } from "citty";
+import type { ArgsDef } from "citty";
 import { jsonTextOf } from "../../json/scan.ts";
 import { own } from "../../json/values.ts";
 import { enabledTools } from "../../manifest/project.ts";
@@ -21,7 +21,7 @@ interface Selection {
 export async function showTools(
   manifest: Manifest,
   words: string[],
-  { format = "text", pretty }: ParsedArgs<typeof LIST_FLAGS>,
+  { format = "text", pretty }: { format?: "text" | "json" | "ndjson"; pretty?: boolean },
   terminal: Terminal,
 ): Promise<void> {
   const { tools, asText } = await select(manifest, words, terminal);

@@ -1,3 +1,4 @@
+import { LogLevels } from "consola/core";
 import type { Connection } from "../../client/connection.ts";
 import { asFailure, type Failure } from "../../failure.ts";
 import type { ResolvedServer } from "../../manifest/resolve.ts";
@@ -21,8 +22,10 @@ export async function surveyAll(
   resolvers: Map<string, () => ResolvedServer>,
   terminal: Terminal,
   signal: AbortSignal,
+  { quiet = false } = {},
 ): Promise<Surveys> {
   const messages = createMessages(terminal);
+  if (quiet) messages.level = LogLevels.silent;
   const found = new Map<string, Survey>();
   const failed = new Map<string, Failure>();
   const closings: Promise<void>[] = [];

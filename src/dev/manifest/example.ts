@@ -15,11 +15,16 @@ const FORMAT_SAMPLES: Record<string, string> = {
   uuid: "00000000-0000-4000-8000-000000000000",
 };
 
-/** A command that runs in `sh` as it stands, with the required arguments filled in so that they pass the schema. */
+/** A command that runs in `sh` as it stands. */
 export function exampleCommand(alias: string, schema: JsonObject): string {
+  return `tmcp call ${alias} ${exampleArguments(schema)}`;
+}
+
+/** The required arguments, filled in so that they pass the schema, as one word for a shell. */
+export function exampleArguments(schema: JsonObject): string {
   const args = new Sampler(schema).valueFor([schema], "value", 0);
   const json = printable(JSON.stringify(isObject(args) ? args : {}));
-  return `tmcp call ${alias} '${json.replaceAll("'", "'\\''")}'`;
+  return `'${json.replaceAll("'", "'\\''")}'`;
 }
 
 class Sampler {
