@@ -5,11 +5,11 @@ import {
   type OAuthTokens,
   PrivateKeyJwtProvider,
 } from "@modelcontextprotocol/client";
-import { Failure, messageOf } from "../failure.ts";
+import { Failure } from "../failure.ts";
 import type { RemoteServer } from "../manifest/resolve.ts";
 import type { OAuthSettings } from "../manifest/types.ts";
 import type { Access } from "./bearer.ts";
-import { authFetch, SILENT_LOGGER } from "./requests.ts";
+import { authFetch, NoResponse, reasonOf, SILENT_LOGGER } from "./requests.ts";
 import { expiryOf } from "./store.ts";
 
 /** Gets a token with the client's own credentials. It stays in memory, so a sandbox needs no write. */
@@ -38,8 +38,11 @@ export async function requestAccess(
       fetchFn: authFetch,
     });
   } catch (error) {
-    const message = `The client credentials for "${name}" got no token. Check their values.`;
-    throw new Failure("auth", message, { detail: messageOf(error) });
+    const detail = reasonOf(error);
+    if (error instanceof NoResponse) {
+      throw new Failure("unreachable", `The authorization server of "${name}" could not be reached.`, { detail });
+    }
+    throw new Failure("auth", `The client credentials for "${name}" got no token. Check their values.`, { detail });
   }
   const tokens = provider.tokens() as OAuthTokens;
   return { token: tokens.access_token, expiresAt: expiryOf(tokens) };

@@ -2,9 +2,9 @@ import { OAuthError, refreshAuthorization } from "@modelcontextprotocol/client";
 import { Failure, messageOf, systemCode } from "../failure.ts";
 import type { RemoteServer } from "../manifest/resolve.ts";
 import type { Access } from "./bearer.ts";
-import { loginCommand } from "./refusal.ts";
-import { authFetch } from "./requests.ts";
-import { expiryOf, type Login, readLogin } from "./store.ts";
+import { loginCommand, logoutCommand } from "./refusal.ts";
+import { authFetch, reasonOf } from "./requests.ts";
+import { concealLogin, expiryOf, type Login, readLogin } from "./store.ts";
 import { updateLogin } from "./update.ts";
 
 /** A newer access token than `stale`: one that another process has stored, or else one from a refresh. */
@@ -33,18 +33,19 @@ export async function refreshLogin(server: RemoteServer, stale: string | undefin
 async function refreshed(server: RemoteServer, login: Login): Promise<Login> {
   const { issuer, metadata, client, resource } = login;
   const refreshToken = login.tokens.refresh_token ?? "";
-  server.conceal({ name: "refresh token", value: refreshToken });
-  server.conceal({ name: "client secret", value: client.client_secret ?? "" });
+  concealLogin(server, login);
   try {
     const options = { metadata, clientInformation: client, refreshToken, resource, fetchFn: authFetch };
     const tokens = await refreshAuthorization(issuer, options);
     return { ...login, tokens: { scope: login.tokens.scope, ...tokens }, expiresAt: expiryOf(tokens) };
   } catch (error) {
     if (error instanceof OAuthError && error.code !== "server_error" && error.code !== "temporarily_unavailable") {
-      const message = `The login to "${server.name}" is no longer valid (${error.code}). Run ${loginCommand(server.name)}.`;
-      throw new Failure("auth", message);
+      // A login would use the stored client again, so one that the server has forgotten must go first.
+      const first = error.code === "invalid_client" ? `${logoutCommand(server.name)}, then ` : "";
+      const advice = `Run ${first}${loginCommand(server.name)}`;
+      throw new Failure("auth", `The login to "${server.name}" is no longer valid (${error.code}). ${advice}.`);
     }
-    const message = `The token for "${server.name}" could not be refreshed. Try again.`;
-    throw new Failure("unreachable", message, { detail: `${issuer}: ${messageOf(error)}` });
+    const message = `The token for "${server.name}" could not be refreshed at ${issuer}. Try again.`;
+    throw new Failure("unreachable", message, { detail: reasonOf(error) });
   }
 }

@@ -20,6 +20,10 @@ export function loginCommand(server: string, scope?: string): string {
   return `tmcp-dev login ${quote(server)}${scope ? ` --scope ${quote(scope)}` : ""}`;
 }
 
+export function logoutCommand(server: string): string {
+  return `tmcp-dev logout ${quote(server)}`;
+}
+
 export async function refusal(
   { name, endpoint: { oauth, helper } }: RemoteServer,
   response: Response,

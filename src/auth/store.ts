@@ -7,6 +7,7 @@ import type {
 import { runtime } from "#runtime";
 import { readTextFile } from "../json/file.ts";
 import { isObject, parseOrUndefined } from "../json/values.ts";
+import type { Redactor } from "../manifest/redact.ts";
 
 /** One server's login. Its tokens go to `url` alone, and its refresh token and client secret to `issuer` alone. */
 export interface Login {
@@ -17,6 +18,8 @@ export interface Login {
   resource: string | undefined;
   metadata: AuthorizationServerMetadata | undefined;
   client: OAuthClientInformationMixed;
+  /** The next login uses it again, since the client may be registered for no other. */
+  redirectUri: string;
   tokens: OAuthTokens;
   /** Milliseconds since 1970. */
   expiresAt: number | undefined;
@@ -39,6 +42,14 @@ export function readLogin(url: string): Login | undefined {
   }
 }
 
+/** Some servers say 0 for a token that does not expire. */
 export function expiryOf({ expires_in: seconds }: OAuthTokens): number | undefined {
-  return seconds === undefined ? undefined : Date.now() + seconds * 1000;
+  return seconds ? Date.now() + seconds * 1000 : undefined;
+}
+
+/** A server may repeat any of these in an error. */
+export function concealLogin({ conceal }: Redactor, { client, tokens }: Partial<Login>): void {
+  conceal({ name: "client secret", value: client?.client_secret ?? "" });
+  conceal({ name: "access token", value: tokens?.access_token ?? "" });
+  conceal({ name: "refresh token", value: tokens?.refresh_token ?? "" });
 }

@@ -20,6 +20,8 @@ const program: Program = {
     direct: async () => (await import("./commands/direct.ts")).direct,
     instructions: async () => (await import("./commands/instructions.ts")).instructions,
     completion: async () => (await import("./commands/completion.ts")).completionCommand(program.commands),
+    login: async () => (await import("./commands/login.ts")).login,
+    logout: async () => (await import("./commands/login.ts")).logout,
     status: async () => (await import("./commands/keepers.ts")).status,
     stop: async () => (await import("./commands/keepers.ts")).stop,
   },
