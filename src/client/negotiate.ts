@@ -1,4 +1,4 @@
-import { type ConnectOptions, ProtocolError, SdkError } from "@modelcontextprotocol/client";
+import { type ConnectOptions, ProtocolError, ProtocolErrorCode, SdkError } from "@modelcontextprotocol/client";
 import { Failure } from "../failure.ts";
 import { MAX_TIMER_MS } from "../limits.ts";
 import type { ResolvedServer } from "../manifest/resolve.ts";
@@ -67,6 +67,7 @@ async function detect(dialer: Dialer, kind: TransportKind, endpoint: RemoteEndpo
   const next = (): Promise<Wire> => createWire(dialer, kind, endpoint);
   if (kind === "sse") return open(dialer, await next(), kind, "handshake");
   const probed = await next();
+  let wantsModern = false;
   try {
     const session = await open(dialer, probed, kind, "probe");
     if (session.isModern || !probed.answeredLate) return session;
@@ -75,9 +76,10 @@ async function detect(dialer: Dialer, kind: TransportKind, endpoint: RemoteEndpo
     const cause = causeOf(error);
     const isUnreachable = cause instanceof WireError && cause.kind === "refused" && kind === "http" && !cause.status;
     if (dialer.signal.aborted || cause instanceof Failure || isUnreachable) throw error;
+    wantsModern = cause instanceof ProtocolError && cause.code === ProtocolErrorCode.UnsupportedProtocolVersion;
   }
   // A server that was slow to start gets the same revision as when it is quick; one that the probe broke gets none.
-  return open(dialer, await next(), kind, probed.answeredLate ? "patient" : "handshake");
+  return open(dialer, await next(), kind, probed.answeredLate || wantsModern ? "patient" : "handshake");
 }
 
 async function createWire(dialer: Dialer, kind: TransportKind, endpoint: RemoteEndpoint | undefined): Promise<Wire> {

@@ -4,6 +4,9 @@ import { LAST_WORDS_MS, type ServerProcess, type Trace } from "../server-process
 import { type Outgoing, Wire } from "./wire.ts";
 import { readingError, WireError } from "./wire-error.ts";
 
+/** A pipe that is never empty would otherwise keep timers and signals from ever running. */
+const LINES_BETWEEN_BREAKS = 256;
+
 export class StdioWire extends Wire {
   /** By these two the SDK knows a stdio transport, where silence after a probe means an older server. */
   readonly pid: number;
@@ -41,11 +44,17 @@ export class StdioWire extends Wire {
   }
 
   private async read(): Promise<void> {
+    let sinceBreak = 0;
     for await (const lines of readLines(this.process.child.stdout)) {
       this.linesRead += lines.length;
       for (const line of lines) {
         if (!this.lost) this.receive(line);
         else if (line.includes('"roots/list"')) this.process.hurry();
+      }
+      sinceBreak += lines.length;
+      if (sinceBreak > LINES_BETWEEN_BREAKS) {
+        sinceBreak = 0;
+        await new Promise((resolve) => setImmediate(resolve));
       }
       const pressure = this.backPressure();
       if (!pressure) continue;

@@ -111,6 +111,10 @@ export abstract class Wire implements Transport {
 
   /** Takes in one line, body or event. `origin` is the request on whose own stream it came, if any. */
   protected receive(bytes: Buffer, origin?: unknown): void {
+    if (!bytes.includes(OPEN_OBJECT)) {
+      this.skip(bytes);
+      return;
+    }
     try {
       for (const envelope of readEnvelopes(bytes)) this.deliver(envelope, bytes, origin);
     } catch (error) {
