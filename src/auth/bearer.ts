@@ -11,6 +11,8 @@ export interface Access {
 export class Bearer {
   private readonly server: RemoteServer;
   private access: Access | undefined;
+  /** The server's last 401. It says where and for what scope to ask, also when a token later expires. */
+  private challenge: Response | undefined;
   private renewing: Promise<boolean> | undefined;
 
   constructor(server: RemoteServer) {
@@ -32,7 +34,8 @@ export class Bearer {
   /** Replaces a token that has expired or was turned down. False if there is no way to get another. */
   async renew(stale: string | undefined, challenge?: Response): Promise<boolean> {
     if (this.access && this.access.token !== stale) return true;
-    this.renewing ??= this.obtain(stale, challenge).finally(() => {
+    this.challenge = challenge ?? this.challenge;
+    this.renewing ??= this.obtain(stale).finally(() => {
       this.renewing = undefined;
     });
     return this.renewing;
@@ -42,12 +45,12 @@ export class Bearer {
     return this.renewing?.catch(ignore);
   }
 
-  private async obtain(stale: string | undefined, challenge: Response | undefined): Promise<boolean> {
+  private async obtain(stale: string | undefined): Promise<boolean> {
     const { oauth } = this.server.endpoint;
     if (oauth === false) return false;
     const access =
       oauth.grant === "client_credentials"
-        ? await (await import("./client-credentials.ts")).requestAccess(this.server, oauth, challenge)
+        ? await (await import("./client-credentials.ts")).requestAccess(this.server, oauth, this.challenge)
         : await (await import("./refresh.ts")).refreshLogin(this.server, stale);
     if (access) this.use(access);
     return access !== undefined;
