@@ -47,7 +47,9 @@ export async function askConsent(
   const first = Promise.race(arrived ? [arrived, pasted] : [pasted]);
   const parameters = await within(Math.min(timeoutSeconds * 1000, MAX_TIMER_MS), first);
   if (parameters) return parameters;
-  const problem = `No redirect ${arrived ? "arrived" : "was pasted"} within ${timeoutSeconds} s (--timeout allows more)`;
+  const problem = arrived
+    ? `No redirect arrived within ${timeoutSeconds} s (--timeout allows more)`
+    : "No redirect was pasted";
   throw new Failure("auth", `${problem}. Log in again; if the page did not know the client, log out first.`);
 }
 

@@ -1,35 +1,41 @@
 import { assertSecureTokenEndpoint, selectClientAuthMethod } from "@modelcontextprotocol/client";
 import { authFetch } from "../../auth/requests.ts";
 import type { Login } from "../../auth/store.ts";
-import { own } from "../../json/values.ts";
+import { isObject } from "../../json/values.ts";
 import { ignore, within } from "../../streams/waiting.ts";
 
 const REVOKE_MS = 5000;
 
+type Revocation = "revoked" | "failed" | "unsupported";
+
 /** Asks the issuer to revoke a login's tokens (RFC 7009). Never rejects. */
-export async function revoke(login: Login): Promise<"revoked" | "failed" | "unsupported"> {
-  const endpoint = own<unknown>(login.metadata ?? {}, "revocation_endpoint");
-  if (typeof endpoint !== "string") return "unsupported";
-  const revokeAll = async (): Promise<boolean> => {
-    const url = assertSecureTokenEndpoint(endpoint);
-    const { refresh_token: refreshToken, access_token: accessToken } = login.tokens;
-    const revokeOne = async (token: string, hint: string): Promise<boolean> =>
-      (await authFetch(url, revocation(login, token, hint))).ok;
-    if (!refreshToken) return revokeOne(accessToken, "access_token");
-    // A server need not be able to revoke an access token, which soon expires anyway.
-    const [revoked] = await Promise.all([
-      revokeOne(refreshToken, "refresh_token"),
-      revokeOne(accessToken, "access_token").catch(ignore),
-    ]);
-    return revoked;
-  };
-  return (await within(REVOKE_MS, revokeAll().catch(ignore))) ? "revoked" : "failed";
+export async function revoke(login: Login): Promise<Revocation> {
+  return (await within(REVOKE_MS, revokeTokens(login).catch(ignore))) ?? "failed";
 }
 
-function revocation({ client, metadata }: Login, token: string, hint: string): RequestInit {
+async function revokeTokens(login: Login): Promise<Revocation> {
+  const endpoint = await revocationEndpoint(login);
+  if (typeof endpoint !== "string") return "unsupported";
+  const url = assertSecureTokenEndpoint(endpoint);
+  const kinds = (["refresh_token", "access_token"] as const).filter((kind) => login.tokens[kind]);
+  // Only the first has to succeed: a server need not revoke an access token that a refresh token replaces.
+  const [first] = await Promise.all(kinds.map((kind) => authFetch(url, requestFor(login, kind)).catch(ignore)));
+  return first?.ok ? "revoked" : "failed";
+}
+
+/** The SDK drops this field from OpenID metadata, so that is read again. */
+async function revocationEndpoint({ issuer, metadata }: Login): Promise<unknown> {
+  if (metadata && "revocation_endpoint" in metadata) return metadata.revocation_endpoint;
+  if (!metadata || !("subject_types_supported" in metadata)) return undefined;
+  const address = `${issuer.replace(/\/$/, "")}/.well-known/openid-configuration`;
+  const document: unknown = await (await authFetch(address, { redirect: "manual" })).json();
+  return isObject(document) ? document.revocation_endpoint : undefined;
+}
+
+function requestFor({ client, metadata, tokens }: Login, kind: "refresh_token" | "access_token"): RequestInit {
   const { client_id: id, client_secret: secret = "" } = client;
   const method = selectClientAuthMethod(client, metadata?.token_endpoint_auth_methods_supported ?? []);
-  const body = new URLSearchParams({ token, token_type_hint: hint });
+  const body = new URLSearchParams({ token: tokens[kind] ?? "", token_type_hint: kind });
   const headers = new Headers();
   if (method === "client_secret_basic") headers.set("authorization", `Basic ${btoa(`${id}:${secret}`)}`);
   else body.set("client_id", id);

@@ -40,7 +40,7 @@ export function loginSettings(server: RemoteServer, flags: ClientFlags): OAuthSe
   return settings;
 }
 
-function browserSettings({ name, endpoint: { oauth, headers } }: RemoteServer): OAuthSettings {
+function browserSettings({ name, endpoint: { oauth, headers, url } }: RemoteServer): OAuthSettings {
   const unused = (reason: string): Failure => new Failure("setup", `"${name}" would not use a login: ${reason}.`);
   const remove = "Remove that from the config and run tmcp-dev init";
   if (oauth === false) throw unused(`its oauth setting is false. ${remove}`);
@@ -48,6 +48,7 @@ function browserSettings({ name, endpoint: { oauth, headers } }: RemoteServer): 
   if (Object.keys(headers).some((header) => header.toLowerCase() === "authorization")) {
     throw unused(`it has an Authorization header. ${remove}`);
   }
+  if (new URL(url).username) throw unused(`its URL has a user name. ${remove}`);
   return oauth;
 }
 
