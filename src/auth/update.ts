@@ -1,4 +1,15 @@
-import { closeSync, fsyncSync, ftruncateSync, mkdirSync, openSync, renameSync, rmSync, writeSync } from "node:fs";
+import { Buffer } from "node:buffer";
+import {
+  closeSync,
+  fsyncSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { withLock } from "../lock.ts";
 import { type Login, loginPath } from "./store.ts";
@@ -15,11 +26,13 @@ export async function updateLogin(url: string, update: () => Promise<Login | und
   const draft = `${path}.${crypto.randomUUID()}`;
   const descriptor = openSync(draft, "wx", 0o600);
   try {
-    writeSync(descriptor, " ".repeat(RESERVED_BYTES));
+    writeFileSync(descriptor, " ".repeat(RESERVED_BYTES));
     await withLock(path, async () => {
       const login = await update();
       if (!login) return;
-      ftruncateSync(descriptor, writeSync(descriptor, `${JSON.stringify(login, null, 2)}\n`, 0));
+      // Deno ignores the position 0 when it is given a string.
+      const bytes = Buffer.from(`${JSON.stringify(login, null, 2)}\n`);
+      ftruncateSync(descriptor, writeSync(descriptor, bytes, 0, bytes.length, 0));
       fsyncSync(descriptor);
       renameSync(draft, path);
     });
