@@ -61,6 +61,8 @@ async function call(name, args) {
 }
 
 orExit(await persist("tmcp-dev init"));
+// Prompts and resources arrive disabled.
+if (Object.values(project.manifest().mcpTools).some(({ enabled }) => !enabled)) orExit(await type("tmcp-dev enable s"));
 const tools = JSON.parse(orExit(await type("tmcp list --format json --max-line 0"))).configured_tools;
 
 if (given.toolCalls) {
