@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { Failure } from "../failure.ts";
 import { loadProject, type Project } from "./project.ts";
 
 /** A file's time moves in ticks, so a second edit within one would go unseen. */
@@ -13,7 +14,12 @@ export function watchProject(first: Project): () => Project {
     const state = stats.map((file) => file && `${file.ino} ${file.size} ${file.ctimeMs}`).join();
     if (state === seen) return project;
     const now = Date.now();
-    project = loadProject(first.directory, first.pin);
+    const next = loadProject(first.directory, first.pin);
+    // The search goes on upwards, and a parent project's tools are not the ones that this process was given.
+    if (first.pin === undefined && next.root !== first.root) {
+      throw new Failure("setup", `${first.files[0]} is gone. Restore it, or run tmcp-dev init.`);
+    }
+    project = next;
     seen = stats.some((file) => file && Math.abs(now - file.ctimeMs) < TICK_MS) ? undefined : state;
     return project;
   };
