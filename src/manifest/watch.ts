@@ -11,7 +11,8 @@ export function watchProject(first: Project): () => Project {
   let seen: string | undefined;
   return () => {
     const stats = project.files.map((path) => statSync(path, { throwIfNoEntry: false }));
-    const state = stats.map((file) => file && `${file.ino} ${file.size} ${file.ctimeMs}`).join();
+    // Deno gives ctime in whole seconds, so mtime counts too.
+    const state = stats.map((file) => file && `${file.ino} ${file.size} ${file.ctimeMs} ${file.mtimeMs}`).join();
     if (state === seen) return project;
     const now = Date.now();
     const next = loadProject(first.directory, first.pin);
@@ -20,7 +21,7 @@ export function watchProject(first: Project): () => Project {
       throw new Failure("setup", `${first.files[0]} is gone. Restore it, or run tmcp-dev init.`);
     }
     project = next;
-    seen = stats.some((file) => file && Math.abs(now - file.ctimeMs) < TICK_MS) ? undefined : state;
+    seen = stats.some((file) => file && Math.abs(now - Math.max(file.ctimeMs, file.mtimeMs)) < TICK_MS) ? undefined : state;
     return project;
   };
 }
