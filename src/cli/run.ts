@@ -12,7 +12,7 @@ import { watchForStop } from "./signals.ts";
 /** Runs a command line and gives its exit code. */
 export async function runProgram(program: Program, rawArgs: string[]): Promise<number> {
   const terminal = createTerminal();
-  const { signal, overdue } = watchForStop((failure) => terminal.abandonOutputSoon(failure));
+  const { signal, overdue } = watchForStop((failure, drainMs) => terminal.abandonOutputSoon(failure, drainMs));
   try {
     const outcome = await Promise.race([dispatch(program, rawArgs, terminal, signal), overdue]);
     return outcome ? EXIT_CODES[outcome] : 0;

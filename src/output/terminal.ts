@@ -75,8 +75,8 @@ export class Terminal {
   }
 
   /** After a signal, last lines get a moment to go out, and then a stalled reader no longer holds up the exit. */
-  abandonOutputSoon(reason: unknown): void {
-    setTimeout(() => this.stdout.abandon(reason), LAST_LINES_MS);
+  abandonOutputSoon(reason: unknown, drainMs: number): void {
+    setTimeout(() => this.stdout.abandon(reason), drainMs + LAST_LINES_MS);
   }
 
   /** Lets a reader such as jq finish while servers are still shutting down. */
