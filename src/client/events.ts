@@ -33,7 +33,13 @@ export interface Caller {
 }
 
 /** The keys under which a gateway and its callers exchange what MCP has no field for. */
-export const GATEWAY_KEYS = { input: "tmcp/input", timeoutMs: "tmcp/timeoutMs", failure: "tmcp/failure" } as const;
+export const GATEWAY_KEYS = {
+  input: "tmcp/input",
+  timeoutMs: "tmcp/timeoutMs",
+  /** The caller reads resources and prompts in their own shape, so they need no dressing as a tool's result. */
+  verbatim: "tmcp/verbatim",
+  failure: "tmcp/failure",
+} as const;
 
 /** A failure that a gateway has already classed and worded. */
 export class RelayedFailure extends Failure {}

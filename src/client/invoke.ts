@@ -78,7 +78,11 @@ export async function send(
 function paramsFor({ isModern, server, transport }: Session, tool: Tool, { request }: Exchange): JsonObject {
   const _meta = {
     ...(isModern && { "io.modelcontextprotocol/logLevel": "info" }),
-    ...(server.entry.gateway && { [GATEWAY_KEYS.input]: request.input, [GATEWAY_KEYS.timeoutMs]: request.timeoutMs }),
+    ...(server.entry.gateway && {
+      [GATEWAY_KEYS.input]: request.input,
+      [GATEWAY_KEYS.timeoutMs]: request.timeoutMs,
+      [GATEWAY_KEYS.verbatim]: true,
+    }),
   };
   if (tool.method !== undefined && tool.method !== "prompts/get") {
     const { uri, cursor } = JSON.parse(request.args) as JsonObject;

@@ -24,6 +24,7 @@ const program: Program = {
     logout: async () => (await import("./commands/login.ts")).logout,
     status: async () => (await import("./commands/keepers.ts")).status,
     stop: async () => (await import("./commands/keepers.ts")).stop,
+    serve: async () => (await import("./commands/serve.ts")).serve,
   },
   async help() {
     const table = await (await import("../cli/help.ts")).commandTable(program.commands);

@@ -1,7 +1,7 @@
 import { Buffer, isUtf8 } from "node:buffer";
-import { NEWLINE, OPEN_OBJECT, RETURN } from "./bytes.ts";
+import { OPEN_OBJECT } from "./bytes.ts";
 import { JsonSyntaxError, scanJson } from "./scan.ts";
-import { compact } from "./strings.ts";
+import { onOneLine } from "./strings.ts";
 
 const BYTE_ORDER_MARK = Buffer.from("\uFEFF");
 
@@ -14,5 +14,5 @@ export function objectText(source: Buffer): string {
   if (!isUtf8(source)) throw new Error("it is not UTF-8 text");
   const { bytes } = scanJson(source);
   if (bytes[0] !== OPEN_OBJECT) throw new JsonSyntaxError("an object in braces", 0);
-  return (bytes.includes(NEWLINE) || bytes.includes(RETURN) ? compact(bytes) : bytes).toString();
+  return onOneLine(bytes).toString();
 }

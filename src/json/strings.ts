@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { BACKSLASH, isContinuation, LOWER_U, QUOTE, SPACE } from "./bytes.ts";
+import { BACKSLASH, isContinuation, LOWER_U, NEWLINE, QUOTE, RETURN, SPACE } from "./bytes.ts";
 import { isEscaped, type Span, stringEnd } from "./navigate.ts";
 
 /** How far back a break looks for white space. */
@@ -57,6 +57,11 @@ export function decodeWhole(bytes: Buffer, literal: Span): Buffer {
 export function quote(text: Buffer): Buffer {
   // Latin-1 maps bytes to characters one to one, and JSON escapes none of those above ASCII.
   return Buffer.from(JSON.stringify(text.toString("latin1")), "latin1");
+}
+
+/** Valid JSON without line breaks. Most has none, and is not copied. */
+export function onOneLine(bytes: Buffer): Buffer {
+  return bytes.includes(NEWLINE) || bytes.includes(RETURN) ? compact(bytes) : bytes;
 }
 
 /** Valid JSON without the white space between its tokens. */

@@ -21,7 +21,9 @@ export function watchProject(first: Project): () => Project {
       throw new Failure("setup", `${first.files[0]} is gone. Restore it, or run tmcp-dev init.`);
     }
     project = next;
-    seen = stats.some((file) => file && Math.abs(now - Math.max(file.ctimeMs, file.mtimeMs)) < TICK_MS) ? undefined : state;
+    seen = stats.some((file) => file && Math.abs(now - Math.max(file.ctimeMs, file.mtimeMs)) < TICK_MS)
+      ? undefined
+      : state;
     return project;
   };
 }
