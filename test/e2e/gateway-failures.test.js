@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { after, before, describe, test } from "node:test";
 import {
   callOf,
   cancellationsAt,
   sandboxFor,
   send,
+  sendRaw,
   startGateway,
   textOf,
   withGateway,
@@ -122,6 +124,17 @@ describe("stopping the gateway", () => {
       assert.equal((await stopped).code, 0);
       assert.deepEqual([gateway.audit().length, gateway.audit().at(-1).alias], [241, "s__slow"]);
       assert.ok(!isRunning(server.pids().at(-1)));
+    }));
+
+  test("a slow reader still gets the whole of a large result", () =>
+    withGateway([], async ({ gateway }) => {
+      const socket = sendRaw(gateway.url, callOf("s__big", { bytes: 20_000_000 }));
+      await until(() => gateway.audit().length === 1);
+      const stopped = gateway.stop();
+      await until(() => gateway.running.stderr.includes("Stopping"));
+      const [, body] = (await text(socket)).split("\r\n\r\n");
+      assert.equal(textOf(JSON.parse(body)).length, 20_000_000);
+      assert.equal((await stopped).code, 0);
     }));
 
   test("a call that outlasts --drain is cancelled, and may have run", () =>

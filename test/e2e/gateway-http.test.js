@@ -7,6 +7,7 @@ import {
   cancellationsAt,
   sandboxFor,
   send,
+  sendRaw,
   startGateway,
   TOKEN,
   textOf,
@@ -100,6 +101,14 @@ describe("the gateway's HTTP endpoint", () => {
     assert.deepEqual(cancellationsAt(server), [ids[1]]);
     first.hangUp();
     await until(() => gateway.audit().filter(({ outcome }) => outcome === "cancelled").length === 2);
+  });
+
+  test("a closed connection cancels each of its pipelined calls", async () => {
+    const socket = sendRaw(gateway.url, ...[1, 2].map((id) => callOf("s__hang", { pipelined: true }, { id })));
+    const calls = () => server.calls().filter(({ params }) => params.arguments.pipelined);
+    await until(() => calls().length === 2);
+    socket.destroy();
+    await until(() => calls().every(({ id }) => cancellationsAt(server).includes(id)));
   });
 
   test("a manifest edit applies to the next call", async () => {

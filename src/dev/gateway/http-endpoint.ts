@@ -44,7 +44,7 @@ export class HttpEndpoint {
     }
     const cancellation = new AbortController();
     const reply = new HttpReply(response, /text\/event-stream|\*\/\*/i.test(request.headers.accept ?? ""));
-    response.once("close", () => response.writableEnded || cancellation.abort(CALLER_GONE));
+    reply.closed.then(() => response.writableEnded || cancellation.abort(CALLER_GONE));
     await this.inFlight.track(cancellation, async () => {
       await this.answer(request, response, reply, cancellation.signal);
       await reply.closed;

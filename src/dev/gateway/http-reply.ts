@@ -34,12 +34,17 @@ export class HttpReply {
     this.response = response;
     this.mayStream = mayStream;
     this.closed = new Promise((resolve) => {
-      response.once("close", () => {
+      const { socket } = response.req;
+      const onClose = (): void => {
+        socket.off("close", onClose);
         this.isOpen = false;
         clearInterval(this.heartbeat);
         this.resume();
         resolve();
-      });
+      };
+      response.once("close", onClose);
+      // A reply that waits behind another on its connection is never told that this has closed.
+      socket.once("close", onClose);
     });
   }
 
@@ -72,6 +77,8 @@ export class HttpReply {
 
 function end(response: ServerResponse, pieces: Buffer[]): void {
   const chunks = forWriting(pieces);
+  if (chunks.length === 1) return void response.end(chunks[0]);
   for (const chunk of chunks.slice(0, -1)) response.write(chunk);
-  response.end(chunks.at(-1));
+  // A server that stops listening drops the connections whose reply has ended, even if most of it is still unsent.
+  response.write(chunks.at(-1), () => response.end());
 }

@@ -1,4 +1,5 @@
 import { request as httpRequest } from "node:http";
+import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { until } from "../../support/executables.js";
 import { createProject, events, ok, rawStdio } from "../../support/project.js";
@@ -31,6 +32,15 @@ export function send(url, body, { method = "POST", headers = {} } = {}) {
     request.destroy();
   };
   return Object.assign(reply, { hangUp });
+}
+
+/** Writes requests one after another on one connection, and reads nothing until the test does. */
+export function sendRaw(url, ...bodies) {
+  const head = (body) =>
+    Object.entries({ ...HEADERS, host: "localhost", "content-length": body.length }).map((pair) => pair.join(": "));
+  const socket = connect(Number(new URL(url).port), "127.0.0.1").pause();
+  socket.write(bodies.map((body) => ["POST /mcp HTTP/1.1", ...head(body), "", body].join("\r\n")).join(""));
+  return socket;
 }
 
 /** Starts `tmcp-dev serve` on a free port. The test calls `stop`. */
