@@ -67,7 +67,7 @@ function outcomeOf({ json, fields }: Reply, { status, statusMessage, error }: Js
   const result = fields.get("result");
   if (status === "completed" && result && json.bytes[result.start] === OPEN_OBJECT) {
     const bytes = slice(json.bytes, result);
-    return { json: { bytes, longestKey: json.longestKey }, fields: members(bytes, 0) };
+    return { json: { ...json, bytes }, fields: members(bytes, 0) };
   }
   if (isObject(error)) throw new ProtocolError(Number(error.code), String(error.message), error.data);
   throw new WireError(

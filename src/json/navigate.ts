@@ -12,6 +12,7 @@ import {
   SPACE,
   skipSpace,
 } from "./bytes.ts";
+import { knownEnd } from "./long-values.ts";
 
 export interface Span {
   start: number;
@@ -29,6 +30,8 @@ export function stringEnd(bytes: Buffer, start: number): number {
       if (byte === QUOTE) return at + 1;
       at += byte === BACKSLASH ? 2 : 1;
     }
+    const known = at - start < NEAR * 2 ? knownEnd(bytes, start) : 0;
+    if (known > 0) return known;
     const quote = bytes.indexOf(QUOTE, at);
     if (!isEscaped(bytes, quote, at)) return quote + 1;
     at = quote + 1;
@@ -60,6 +63,8 @@ function isPunctuation(byte: number): boolean {
 
 export function valueEnd(bytes: Buffer, start: number): number {
   if (bytes[start] !== OPEN_OBJECT && bytes[start] !== OPEN_ARRAY) return tokenEnd(bytes, start);
+  const known = knownEnd(bytes, start);
+  if (known > 0) return known;
   let depth = 0;
   for (let at = start; ; ) {
     const byte = bytes[at];

@@ -6,28 +6,28 @@ import {
   CLOSE_OBJECT,
   COLON,
   COMMA,
-  LOWER_U,
+  DOLLAR,
+  isSpace,
   OPEN_ARRAY,
   OPEN_OBJECT,
   QUOTE,
   SPACE,
   skipSpace,
 } from "./bytes.ts";
+import { LONG_VALUE_BYTES, rememberEnd } from "./long-values.ts";
+import { JsonSyntaxError, scanRestOfString, scanScalar } from "./tokens.ts";
+
+export { JsonSyntaxError };
+
+const SHORT_STRING_BYTES = 48;
 
 /** One valid JSON value, kept as bytes so that no number is rounded and no tree is built. */
 export interface JsonText {
   bytes: Buffer;
   /** No key's literal is longer, so a writer need not look ahead for one that cannot fit on a line. */
   longestKey: number;
-}
-
-export class JsonSyntaxError extends Error {
-  readonly offset: number;
-
-  constructor(expected: string, offset: number) {
-    super(`expected ${expected}`);
-    this.offset = offset;
-  }
+  /** No white space is between its tokens, and no key looks like a marker, so a writer only has to add line breaks. */
+  isPlain?: boolean;
 }
 
 export class JsonTooDeepError extends Error {
@@ -44,138 +44,98 @@ export interface ScanOptions {
 }
 
 /** Checks that the bytes are exactly one JSON value. */
-export function scanJson(bytes: Buffer, { envelopeLevels = 0, onMember }: ScanOptions = {}): JsonText {
-  const closers: number[] = [];
+export function scanJson(source: Buffer, { envelopeLevels = 0, onMember }: ScanOptions = {}): JsonText {
+  const bytes = new Uint8Array(source.buffer, source.byteOffset, source.length);
+  const words = new DataView(source.buffer, source.byteOffset, source.length);
+  const length = bytes.length;
   const keyStarts = [0, 0, 0];
   const valueStarts = [0, 0, 0];
   const maxDepth = MAX_NESTING + envelopeLevels;
+  const closers = new Uint8Array(Math.min(maxDepth, length));
   const start = skipSpace(bytes, 0);
-  let at = start;
+  let at = start | 0;
+  /** Where the content of the last object or array to open starts. Only there may it close with a value still owed. */
+  let openedAt = -1;
   let depth = 0;
   let closer = 0;
   let longestKey = 0;
+  let isPlain = true;
+  let expectsKey = false;
+  let expectsValue = true;
 
-  for (;;) {
-    if (closer === CLOSE_OBJECT) {
-      if (bytes[at] !== QUOTE) throw new JsonSyntaxError("a key in double quotes", at);
-      const keyStart = at;
-      at = scanString(bytes, at);
-      if (at - keyStart > longestKey) longestKey = at - keyStart;
-      if (bytes[at] !== COLON) at = skipSpace(bytes, at);
-      if (bytes[at] !== COLON) throw new JsonSyntaxError("a colon", at);
-      at++;
-      if ((bytes[at] as number) <= SPACE) at = skipSpace(bytes, at);
-      if (depth <= 2) {
-        keyStarts[depth] = keyStart;
-        valueStarts[depth] = at;
+  while (at < length && (depth > 0 || expectsValue)) {
+    const byte = bytes[at] as number;
+    const first = at++;
+    if (byte === QUOTE && expectsValue) {
+      // Most strings are short and plain, and a call for each would cost more than reading it here.
+      let next = 0;
+      for (const near = Math.min(at + SHORT_STRING_BYTES, length); at < near; at++) {
+        next = bytes[at] as number;
+        if (next === QUOTE || next === BACKSLASH || next < SPACE) break;
       }
-    }
-
-    const first = bytes[at];
-    if (first === QUOTE) {
-      at = scanString(bytes, at);
-    } else if (first === OPEN_OBJECT || first === OPEN_ARRAY) {
-      if (depth === maxDepth) throw new JsonTooDeepError();
-      const closes = first === OPEN_OBJECT ? CLOSE_OBJECT : CLOSE_ARRAY;
-      at++;
-      if ((bytes[at] as number) <= SPACE) at = skipSpace(bytes, at);
-      if (bytes[at] !== closes) {
-        closers[depth++] = closer;
-        closer = closes;
+      at = next === QUOTE ? at + 1 : scanRestOfString(bytes, words, at) | 0;
+      if (expectsKey) {
+        if (at - first > longestKey) longestKey = at - first;
+        const initial = bytes[first + 1] as number;
+        if ((initial === DOLLAR || initial === BACKSLASH) && mayBeMarker(bytes, first + 1)) isPlain = false;
+        if (bytes[at] !== COLON) {
+          at = skipSpace(bytes, at) | 0;
+          if (bytes[at] !== COLON) throw new JsonSyntaxError("a colon", at);
+          isPlain = false;
+        }
+        at++;
+        if (depth <= 2) {
+          keyStarts[depth] = first;
+          valueStarts[depth] = skipSpace(bytes, at);
+        }
+        expectsKey = false;
         continue;
       }
-      at++;
-    } else {
-      at = scanScalar(bytes, at);
-    }
-
-    for (;;) {
-      if (depth <= 2) {
-        if (depth === 0) return finish(bytes, start, at, longestKey);
-        if (closer === CLOSE_OBJECT) onMember?.(depth, keyStarts[depth] as number, valueStarts[depth] as number, at);
-      }
-      if ((bytes[at] as number) <= SPACE) at = skipSpace(bytes, at);
-      if (bytes[at] === COMMA) break;
-      if (bytes[at] !== closer) throw new JsonSyntaxError(`a comma or ${String.fromCharCode(closer)}`, at);
-      at++;
+      if (at - first >= LONG_VALUE_BYTES) rememberEnd(source, first, at);
+    } else if (byte === COMMA && !expectsValue) {
+      expectsKey = closer === CLOSE_OBJECT;
+      expectsValue = true;
+      continue;
+    } else if (byte === closer && depth > 0 && (!expectsValue || first === openedAt)) {
       closer = closers[--depth] as number;
+      expectsKey = false;
+    } else if (byte <= SPACE && isSpace(byte)) {
+      if (openedAt === first) openedAt = at;
+      isPlain = false;
+      continue;
+    } else if (expectsKey || !expectsValue) {
+      at = first;
+      break;
+    } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
+      if (depth === maxDepth) throw new JsonTooDeepError();
+      closers[depth++] = closer;
+      expectsKey = byte === OPEN_OBJECT;
+      closer = expectsKey ? CLOSE_OBJECT : CLOSE_ARRAY;
+      openedAt = at;
+      continue;
+    } else {
+      at = scanScalar(bytes, first) | 0;
     }
-    at++;
-    if ((bytes[at] as number) <= SPACE) at = skipSpace(bytes, at);
+    expectsValue = false;
+    if (depth <= 2 && closer === CLOSE_OBJECT) {
+      const valueStart = valueStarts[depth] as number;
+      if (at - valueStart >= LONG_VALUE_BYTES) rememberEnd(source, valueStart, at);
+      onMember?.(depth, keyStarts[depth] as number, valueStart, at);
+    }
   }
-}
 
-function finish(bytes: Buffer, start: number, end: number, longestKey: number): JsonText {
-  const rest = skipSpace(bytes, end);
+  if (expectsValue) throw new JsonSyntaxError(expectsKey ? "a key in double quotes" : "a value", at);
+  if (depth > 0) throw new JsonSyntaxError(`a comma or ${String.fromCharCode(closer)}`, at);
+  const rest = skipSpace(bytes, at);
   if (rest < bytes.length) throw new JsonSyntaxError("the end of the text", rest);
-  return { bytes: bytes.subarray(start, end), longestKey };
+  return { bytes: source.subarray(start, at), longestKey, isPlain };
 }
 
-function scanString(bytes: Buffer, start: number): number {
-  const length = bytes.length;
-  let at = start + 1;
-  while (at < length) {
-    const byte = bytes[at] as number;
-    if (byte === QUOTE) return at + 1;
-    if (byte === BACKSLASH) at = scanEscape(bytes, at);
-    else if (byte < SPACE) break;
-    else at++;
-  }
-  throw new JsonSyntaxError("a closing quote, or an escape in place of a line break or control character", at);
-}
-
-function scanEscape(bytes: Buffer, at: number): number {
-  switch (bytes[at + 1]) {
-    case QUOTE:
-    case BACKSLASH:
-    case 0x2f: // "/"
-    case 0x62: // b
-    case 0x66: // f
-    case 0x6e: // n
-    case 0x72: // r
-    case 0x74: // t
-      return at + 2;
-    case LOWER_U:
-      if (isHex(bytes[at + 2]) && isHex(bytes[at + 3]) && isHex(bytes[at + 4]) && isHex(bytes[at + 5])) return at + 6;
-  }
-  throw new JsonSyntaxError("a valid escape (a backslash itself is written \\\\)", at);
-}
-
-function scanScalar(bytes: Buffer, start: number): number {
-  const first = bytes[start];
-  if (first === 0x74) return scanWord(bytes, start, "true");
-  if (first === 0x66) return scanWord(bytes, start, "false");
-  if (first === 0x6e) return scanWord(bytes, start, "null");
-  let at = first === 0x2d ? start + 1 : start;
-  if (!isDigit(bytes[at])) throw new JsonSyntaxError("a value", start);
-  at = bytes[at] === 0x30 ? at + 1 : scanDigits(bytes, at);
-  if (bytes[at] === 0x2e) at = scanDigits(bytes, at + 1);
-  if (bytes[at] === 0x65 || bytes[at] === 0x45) {
-    at = scanDigits(bytes, bytes[at + 1] === 0x2b || bytes[at + 1] === 0x2d ? at + 2 : at + 1);
-  }
-  return at;
-}
-
-function scanWord(bytes: Buffer, start: number, word: string): number {
-  for (let index = 1; index < word.length; index++) {
-    if (bytes[start + index] !== word.charCodeAt(index)) throw new JsonSyntaxError("a value", start);
-  }
-  return start + word.length;
-}
-
-function scanDigits(bytes: Buffer, start: number): number {
-  let at = start;
-  while (isDigit(bytes[at])) at++;
-  if (at === start) throw new JsonSyntaxError("a digit", at);
-  return at;
-}
-
-function isDigit(byte = 0): boolean {
-  return byte >= 0x30 && byte <= 0x39;
-}
-
-function isHex(byte = 0): boolean {
-  return isDigit(byte) || ((byte | 0x20) >= 0x61 && (byte | 0x20) <= 0x66);
+/** Whether a key that starts with a dollar sign or an escape could be `$chunks` or `$json`, unlike `$ref` or `\u65e5`. */
+function mayBeMarker(bytes: Uint8Array, at: number): boolean {
+  if (bytes[at] === BACKSLASH) return bytes[at + 4] === 0x32 && bytes[at + 5] === 0x34;
+  const next = bytes[at + 1];
+  return next === DOLLAR || next === BACKSLASH || next === 0x63 || next === 0x6a;
 }
 
 /** The JSON text of a value that we built ourselves. */

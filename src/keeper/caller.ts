@@ -106,7 +106,8 @@ export class KeptCaller implements Caller {
         finished = header.type === "result" || header.type === "failure";
         if (header.type === "failure") throw new Failure(header.code, header.message, { detail: header.detail });
         if (header.type === "result") {
-          yield { type: "result", json: { bytes: body, longestKey: header.longestKey }, isError: header.isError };
+          const { longestKey, isPlain, isError } = header;
+          yield { type: "result", json: { bytes: body, longestKey, isPlain }, isError };
           return true;
         }
         if (header.type === "accepted") accepted = true;

@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import type { CallRequest, LiveEvent } from "../client/events.ts";
 import type { FailureCode } from "../failure.ts";
 import { NEWLINE } from "../json/bytes.ts";
+import type { JsonText } from "../json/scan.ts";
 import type { Socket } from "../runtime/types.ts";
 import { MessageBuffer } from "../streams/message-buffer.ts";
 
@@ -26,7 +27,7 @@ export type Order =
 export type Report =
   | LiveEvent
   | { type: "accepted" }
-  | { type: "result"; longestKey: number; isError: boolean }
+  | ({ type: "result"; isError: boolean } & Omit<JsonText, "bytes">)
   | { type: "failure"; code: FailureCode; message: string; detail: string | undefined }
   | ({ type: "status" } & KeeperStatus);
 
@@ -61,8 +62,8 @@ export async function* readFrames<Header>(chunks: AsyncIterable<Buffer>): AsyncG
         at = end + 1;
       }
       const piece = chunk.subarray(at, at + header.size - partial.length);
-      partial.append(piece);
       at += piece.length;
+      partial.append(piece);
       if (partial.length < header.size) break;
       yield { header, body: partial.take() };
       header = undefined;

@@ -113,13 +113,10 @@ export class Keeper {
     if (debug)
       await writeFrame(socket, { type: "debug", message: `calling through the keeper with pid ${process.pid}` });
     for await (const event of this.connection.call(tool, { args, input, timeoutMs, debug }, signal)) {
-      if (event.type !== "result") await writeFrame(socket, event);
-      else
-        await writeFrame(
-          socket,
-          { type: "result", longestKey: event.json.longestKey, isError: event.isError },
-          event.json.bytes,
-        );
+      if (event.type === "result") {
+        const { bytes, ...facts } = event.json;
+        await writeFrame(socket, { type: "result", isError: event.isError, ...facts }, bytes);
+      } else await writeFrame(socket, event);
     }
   }
 

@@ -79,7 +79,7 @@ export function resolveServer(name: string, entry: ServerEntry, variables: Varia
           helper: entry.headersHelper
             ? { command: entry.headersHelper, env: helperEnvironment(entry, variables) }
             : undefined,
-          oauth: entry.oauth !== false && { ...fillAll("oauth"), ...clientCredentials(name, conceal) },
+          oauth: entry.oauth !== false && withClientCredentials(fillAll("oauth"), name, conceal),
         },
       };
   if (unset.size > 0) throw unsetFailure(name, [...unset], variables);
@@ -90,12 +90,17 @@ export function resolveServer(name: string, entry: ServerEntry, variables: Varia
 }
 
 /** Two variables let CI and sandboxes use a server that developers log in to with a browser. */
-function clientCredentials(server: string, conceal: (secret: Secret) => void): OAuthSettings {
+function withClientCredentials(
+  configured: OAuthSettings,
+  server: string,
+  conceal: (secret: Secret) => void,
+): OAuthSettings {
   const prefix = `TMCP_${server.toUpperCase().replace(/[^A-Z0-9]+/g, "_")}_CLIENT`;
   const [clientId, clientSecret] = [fromEnvironment(`${prefix}_ID`), fromEnvironment(`${prefix}_SECRET`)];
-  if (!clientId || !clientSecret) return {};
+  if (!clientId || !clientSecret) return configured;
   conceal({ name: `${prefix}_SECRET`, value: clientSecret });
-  return { grant: "client_credentials", clientId, clientSecret };
+  const issuer = configured.issuer ?? fromEnvironment(`${prefix}_ISSUER`);
+  return { ...configured, grant: "client_credentials", clientId, clientSecret, privateKey: undefined, issuer };
 }
 
 function builtInValue(name: string, variables: Variables): string | undefined {

@@ -11,12 +11,14 @@ import {
   SPACE,
   skipSpace,
 } from "../json/bytes.ts";
-import { isKey, stringEnd, tokenEnd, valueEnd } from "../json/navigate.ts";
+import { isEscaped, isKey, stringEnd, tokenEnd, valueEnd } from "../json/navigate.ts";
 import type { JsonText } from "../json/scan.ts";
 import { cutPoint, quote } from "../json/strings.ts";
 import { NO_BUDGET } from "./budget.ts";
 import { JsonLines } from "./json-lines.ts";
 import { isMarkerKey } from "./markers.ts";
+
+const CUT_SEARCH_BYTES = 160;
 
 export interface JsonLayout {
   maxLine: number;
@@ -32,16 +34,18 @@ class Reflow {
   private readonly bytes: Buffer;
   private readonly maxLine: number;
   private readonly pretty: boolean;
+  private readonly isPlain: boolean;
   private readonly lines: JsonLines;
   /** Where the objects start that have a key too long for a line. */
   private readonly unprintable: Set<number> | undefined;
   private at = 0;
   private depth = 0;
 
-  constructor({ bytes, longestKey }: JsonText, { maxLine, pretty }: JsonLayout) {
+  constructor({ bytes, longestKey, isPlain = false }: JsonText, { maxLine, pretty }: JsonLayout) {
     this.bytes = bytes;
     this.maxLine = maxLine;
     this.pretty = pretty;
+    this.isPlain = isPlain;
     this.lines = new JsonLines(maxLine);
     this.unprintable = longestKey >= maxLine ? objectsWithLongKeys(bytes, maxLine) : undefined;
   }
@@ -77,7 +81,9 @@ class Reflow {
         end = this.indentToken(first, start, end);
       } else {
         const room = end - start > lines.room ? this.maxLine : lines.room;
-        if (!this.unprintable) end = packedRunEnd(bytes, end, Math.min(start + room, bytes.length));
+        const limit = Math.min(start + room, bytes.length);
+        if (!this.unprintable)
+          end = (this.isPlain && plainRunEnd(bytes, end, limit)) || packedRunEnd(bytes, end, limit);
         lines.copy(bytes, start, end);
       }
       this.at = end;
@@ -124,6 +130,24 @@ class Reflow {
     yield* this.string(quote(value));
     this.lines.ascii("}");
   }
+}
+
+/**
+ * Where plain JSON can be cut just before `limit`, found without reading up to there; 0 if no place shows itself.
+ * A quote that is not escaped and has no punctuation after it can only open a string.
+ */
+function plainRunEnd(bytes: Buffer, start: number, limit: number): number {
+  if (limit === bytes.length) return limit;
+  for (
+    let at = Math.min(limit, bytes.length - 2), floor = Math.max(start, limit - CUT_SEARCH_BYTES);
+    at > floor;
+    at--
+  ) {
+    if (bytes[at] !== QUOTE || bytes[at - 1] === COLON || isEscaped(bytes, at, start)) continue;
+    const next = bytes[at + 1];
+    if (next !== COMMA && next !== COLON && next !== CLOSE_OBJECT && next !== CLOSE_ARRAY) return at;
+  }
+  return 0;
 }
 
 /** The end of the tokens from `start` that need no change and end by `limit`, so that they can be copied at once. */

@@ -1,18 +1,7 @@
-import { dlopen } from "bun:ffi";
 import { closeSync } from "node:fs";
 import { ignore } from "../streams/waiting.ts";
+import { realPipe } from "./bun-libc.ts";
 import type { Child, Exit, SpawnOptions } from "./types.ts";
-
-// musl answers to glibc's name too.
-const LIBC = process.platform === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
-const libc = dlopen(LIBC, { pipe: { args: ["ptr"], returns: "int" } });
-
-/** Bun's own "pipe" is a socket pair, which Codex's sandbox forbids it to write to. */
-function realPipe(): { read: number; write: number } {
-  const ends = new Int32Array(2);
-  if (libc.symbols.pipe(ends) !== 0) throw new Error("no pipe could be opened");
-  return { read: ends[0] as number, write: ends[1] as number };
-}
 
 export function spawnPiped(argv: string[], options: SpawnOptions): Child {
   const [input, output, errors] = [realPipe(), realPipe(), realPipe()];

@@ -1,3 +1,4 @@
+import { allocateLarge } from "./bun-libc.ts";
 import { connect, listen } from "./bun-sockets.ts";
 import type { Runtime } from "./types.ts";
 
@@ -11,6 +12,8 @@ export const runtime: Runtime = {
   connect,
   listen,
   fetch: (url, init) => fetch(url, { ...init, timeout: false } as RequestInit),
+  allocateLarge,
+  release: (chunk) => (chunk.buffer as ArrayBuffer).transfer(0),
   stdin: () => Bun.stdin.stream(),
   sha256: (text) => new Bun.CryptoHasher("sha256").update(text).digest("hex"),
 };

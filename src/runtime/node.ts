@@ -1,6 +1,6 @@
 // Serves Deno too, through its node: modules.
 
-import type { Buffer } from "node:buffer";
+import { Buffer } from "node:buffer";
 import { type ChildProcess, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
@@ -37,6 +37,8 @@ export const runtime: Runtime = {
     return { close: () => server.close() };
   },
   fetch: (url, init) => fetch(url, init),
+  allocateLarge: (size) => Buffer.allocUnsafeSlow(size),
+  release: ignore,
   stdin: () => process.stdin,
   sha256: (text) => createHash("sha256").update(text).digest("hex"),
 };

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { runtime } from "#runtime";
 import { MAX_MESSAGE_BYTES, MIB } from "../limits.ts";
 
 export class MessageTooLargeError extends Error {
@@ -8,7 +9,8 @@ export class MessageTooLargeError extends Error {
 }
 
 const EMPTY = Buffer.alloc(0);
-const LARGE_BYTES = 4 * MIB;
+const LARGE_BYTES = 2 * MIB;
+const WORTH_RELEASING_BYTES = 16 * 1024;
 
 export function asBuffer(chunk: Uint8Array): Buffer {
   return Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
@@ -19,6 +21,7 @@ export class MessageBuffer {
   length = 0;
   private bytes: Buffer = EMPTY;
 
+  /** Takes the chunk over: it may be empty afterwards. */
   append(chunk: Buffer): void {
     const length = this.length + chunk.length;
     if (length > MAX_MESSAGE_BYTES) throw new MessageTooLargeError();
@@ -27,6 +30,7 @@ export class MessageBuffer {
     } else {
       if (length > this.bytes.length) this.grow(length);
       this.bytes.set(chunk, this.length);
+      if (chunk.length >= WORTH_RELEASING_BYTES && chunk.length === chunk.buffer.byteLength) runtime.release(chunk);
     }
     this.length = length;
   }
@@ -40,7 +44,10 @@ export class MessageBuffer {
 
   /** Pages that are never written cost no memory, so a large message gets all the room at once and is moved no more. */
   private grow(needed: number): void {
-    const larger = Buffer.allocUnsafeSlow(needed > LARGE_BYTES ? MAX_MESSAGE_BYTES : Math.min(needed * 8, LARGE_BYTES));
+    const larger =
+      needed > LARGE_BYTES
+        ? runtime.allocateLarge(MAX_MESSAGE_BYTES)
+        : Buffer.allocUnsafeSlow(Math.min(needed * 8, LARGE_BYTES));
     this.bytes.copy(larger, 0, 0, this.length);
     this.bytes = larger;
   }

@@ -47,7 +47,7 @@ export function readEnvelopes(received: Buffer): Envelope[] {
     for (const [keyStart, start, end] of resultMembers) {
       fields.set(keyAt(keyStart), { start: start - result.start, end: end - result.start });
     }
-    return { json: { bytes: slice(bytes, result), longestKey: json.longestKey }, fields };
+    return { json: { ...json, bytes: slice(bytes, result) }, fields };
   };
   return [{ has: (member) => top.has(member), parse: (member) => parseSpan(bytes, top.get(member)), reply }];
 }

@@ -26,7 +26,7 @@ export class HttpWire extends StreamingWire {
   async start(): Promise<void> {}
 
   protected transmit(message: Outgoing, options: TransportSendOptions | undefined): Promise<void> {
-    return message.id === undefined ? this.notice(this.notify(message)) : this.ask(message, options);
+    return message.id === undefined ? this.notice(() => this.notify(message)) : this.ask(message, options);
   }
 
   protected override async endSession(): Promise<void> {

@@ -28,7 +28,7 @@ export class SseWire extends StreamingWire {
   }
 
   protected transmit(message: Outgoing): Promise<void> {
-    return message.id === undefined ? this.notice(this.post(message)) : this.post(message);
+    return message.id === undefined ? this.notice(() => this.post(message)) : this.post(message);
   }
 
   private async post({ text }: Outgoing): Promise<void> {

@@ -14,7 +14,7 @@ export abstract class StreamingWire extends Wire {
   protected readonly endpoint: RemoteEndpoint;
   protected readonly closing = new AbortController();
   protected protocolVersion: string | undefined;
-  private readonly notices = new Set<Promise<unknown>>();
+  private notices: Promise<void> = Promise.resolve();
   private closed: Promise<void> | undefined;
 
   constructor(endpoint: RemoteEndpoint, trace: Trace) {
@@ -33,10 +33,10 @@ export abstract class StreamingWire extends Wire {
 
   protected async endSession(): Promise<void> {}
 
-  /** Keeps track of a message that has no answer, so that closing does not cut it off. */
-  protected notice(sending: Promise<void>): Promise<void> {
-    const settled: Promise<unknown> = sending.catch(ignore).then(() => this.notices.delete(settled));
-    this.notices.add(settled);
+  /** Sends a message that has no answer after those before it, as a stream would. Closing waits for it. */
+  protected notice(send: () => Promise<void>): Promise<void> {
+    const sending = within(GOODBYE_MS, this.notices).then(send);
+    this.notices = sending.catch(ignore);
     return sending;
   }
 
@@ -54,7 +54,7 @@ export abstract class StreamingWire extends Wire {
   }
 
   private async shutDown(): Promise<void> {
-    const goodbye = Promise.all(this.notices).then(() => this.endSession());
+    const goodbye = this.notices.then(() => this.endSession());
     await within(GOODBYE_MS, goodbye.catch(ignore));
     this.lose(new WireError("disconnected", "was disconnected"));
     this.closing.abort();
