@@ -1,4 +1,4 @@
-import type { ArgsDef, CommandDef, ParsedArgs } from "citty";
+import type { ArgsDef, ParsedArgs } from "citty";
 import type { FailureCode } from "../failure.ts";
 import type { Terminal } from "../output/terminal.ts";
 
@@ -20,7 +20,9 @@ export interface Invocation {
 export type Outcome = FailureCode | void;
 
 export interface Command {
-  definition: CommandDef;
+  description: string;
+  args: ArgsDef;
+  run(invocation: Invocation, values: Record<string, unknown>): Promise<Outcome>;
   examples: string[];
   /** How many words it takes at most. */
   maxWords: number;
@@ -42,11 +44,9 @@ interface CommandSpec<Args extends ArgsDef> {
 export function command<const Args extends ArgsDef>(spec: CommandSpec<Args>): Command {
   const positionals = Object.values(spec.args).filter((arg) => arg.type === "positional").length;
   return {
-    definition: {
-      meta: { description: spec.description },
-      args: spec.args,
-      run: ({ args, data }) => spec.run({ ...(data as Invocation), args: args as ParsedArgs<Args> }),
-    },
+    description: spec.description,
+    args: spec.args,
+    run: (invocation, values) => spec.run({ ...invocation, args: values as ParsedArgs<Args> }),
     examples: spec.examples,
     flagAdvice: spec.flagAdvice,
     maxWords: spec.variadic ? Number.POSITIVE_INFINITY : positionals,

@@ -16,7 +16,10 @@ export interface SortedArguments {
   rest: string[];
 }
 
-/** citty accepts unknown flags and keeps one value of a repeated one, so the arguments are checked here first. */
+/**
+ * Checks the arguments against a command's citty definitions. citty's own parser accepts unknown flags and keeps
+ * one value of a repeated one, and loading it would add a tenth to the time of `list`.
+ */
 export function sortArguments(rawArgs: string[], definitions: ArgsDef, advice: string): SortedArguments {
   const sorted: SortedArguments = { flags: new Map(), words: [], rest: [] };
   for (let index = 0; index < rawArgs.length; index++) {
@@ -45,12 +48,14 @@ export function sortArguments(rawArgs: string[], definitions: ArgsDef, advice: s
   return sorted;
 }
 
-/** The same arguments, spelled in the one way that citty cannot misread. */
-export function canonical({ flags, words }: SortedArguments, definitions: ArgsDef): string[] {
-  const spelled = [...flags].map(([name, values]) =>
-    definitions[name]?.type === "boolean" ? `--${name}` : `--${name}=${values.at(-1)}`,
-  );
-  return [...spelled, "--", ...words];
+/** Each flag's last value, or its default. */
+export function flagValues({ flags }: SortedArguments, definitions: ArgsDef): Record<string, unknown> {
+  const values: Record<string, unknown> = {};
+  for (const [name, { type, default: fallback }] of Object.entries(definitions)) {
+    const given = flags.get(name)?.at(-1);
+    values[name] = given === undefined ? fallback : type === "boolean" || given;
+  }
+  return values;
 }
 
 export function numberFlag(flag: string, text: string | undefined, least: number, whole = true): number | undefined {

@@ -1,11 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
-import { type ArgsDef, renderUsage } from "citty";
+import { renderUsage } from "citty";
 import type { Command, Program } from "./command.ts";
 import { GLOBAL_FLAGS } from "./flags.ts";
 
-export async function commandHelp(name: string, { definition, examples }: Command): Promise<string> {
-  const { description } = definition.meta as { description: string };
-  const args = { ...(definition.args as ArgsDef), ...GLOBAL_FLAGS };
+export async function commandHelp(name: string, { description, args: own, examples }: Command): Promise<string> {
+  const args = { ...own, ...GLOBAL_FLAGS };
   const usage = stripVTControlCharacters(await renderUsage({ meta: { name, description }, args }));
   return `${usage.replace(/ +$/gm, "").trimEnd()}\n\nEXAMPLES\n\n${examples.map((line) => `  ${line}`).join("\n")}`;
 }
@@ -14,7 +13,7 @@ export async function commandHelp(name: string, { definition, examples }: Comman
 export async function commandTable(commands: Program["commands"]): Promise<string> {
   const width = Math.max(...Object.keys(commands).map((name) => name.length));
   const rows = Object.entries(commands).map(async ([name, load]) => {
-    const { description } = (await load()).definition.meta as { description: string };
+    const { description } = await load();
     return `  ${name.padEnd(width)}  ${description}`;
   });
   return (await Promise.all(rows)).join("\n");

@@ -1,4 +1,3 @@
-import { type ArgsDef, runCommand } from "citty";
 import { asFailure, EXIT_CODES, Failure } from "../failure.ts";
 import { own } from "../json/values.ts";
 import { parseMaxLine } from "../output/budget.ts";
@@ -6,7 +5,7 @@ import { ReaderGone } from "../output/sink.ts";
 import { createTerminal, type Terminal } from "../output/terminal.ts";
 import { VERSION } from "../version.ts";
 import type { Invocation, Outcome, Program } from "./command.ts";
-import { canonical, GLOBAL_FLAGS, sortArguments } from "./flags.ts";
+import { flagValues, GLOBAL_FLAGS, sortArguments } from "./flags.ts";
 import { watchForStop } from "./signals.ts";
 
 /** Runs a command line and gives its exit code. */
@@ -43,7 +42,7 @@ async function dispatch(
   const name = rawArgs[index];
   const command = name === undefined ? undefined : await program.commands[name]?.();
   const title = command ? `${program.name} ${name}` : program.name;
-  const definitions = { ...(command?.definition.args as ArgsDef | undefined), ...GLOBAL_FLAGS };
+  const definitions = { ...command?.args, ...GLOBAL_FLAGS };
   const others = rawArgs.filter((_, position) => position !== index);
   const sorted = sortArguments(others, definitions, command?.flagAdvice ?? `See ${title} --help.`);
   const { flags, words, rest } = sorted;
@@ -60,9 +59,8 @@ async function dispatch(
   if (words.length > command.maxWords) {
     throw new Failure("usage", `Unexpected argument "${words[command.maxWords]}"; see ${title} --help.`);
   }
-  const data: Invocation = { terminal, signal, words, rest, repeated: (flag) => flags.get(flag) ?? [] };
-  const { result } = await runCommand(command.definition, { rawArgs: canonical(sorted, definitions), data });
-  return result as Outcome;
+  const invocation: Invocation = { terminal, signal, words, rest, repeated: (flag) => flags.get(flag) ?? [] };
+  return command.run(invocation, flagValues(sorted, definitions));
 }
 
 function requestedBudget(rawArgs: string[]): number {

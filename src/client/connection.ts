@@ -1,3 +1,4 @@
+import { runtime } from "#runtime";
 import { asFailure, cancelledAfterSending, Failure, MAY_HAVE_RUN } from "../failure.ts";
 import { CONNECT_TIMEOUT_MS } from "../limits.ts";
 import type { ResolvedServer } from "../manifest/resolve.ts";
@@ -129,6 +130,7 @@ export class Connection implements Caller {
     this.closing.signal.throwIfAborted();
     const start = (): Promise<ServerProcess> =>
       ServerProcess.start(server as ResolvedServer & { endpoint: undefined }, trace);
+    if (server.endpoint) runtime.preconnect(server.endpoint.url);
     let ahead = server.launch && (await start());
     const { negotiate, connectFailure } = await loadProtocol();
     const limitMs = server.entry.connectTimeoutMs ?? CONNECT_TIMEOUT_MS;

@@ -26,7 +26,10 @@ export interface JsonText {
   bytes: Buffer;
   /** No key's literal is longer, so a writer need not look ahead for one that cannot fit on a line. */
   longestKey: number;
-  /** No white space is between its tokens, and no key looks like a marker, so a writer only has to add line breaks. */
+  /**
+   * No white space is between its tokens, and no key looks like a marker, so a writer only has to add line breaks.
+   * Of an envelope, this holds for what it wraps.
+   */
   isPlain?: boolean;
 }
 
@@ -39,18 +42,19 @@ export class JsonTooDeepError extends Error {
 export interface ScanOptions {
   /** Levels of wrapping that do not count against the nesting limit. */
   envelopeLevels?: number;
+  maxDepth?: number;
   /** Told of each object member at depth 1 and 2 as it ends, which saves a second pass over a large message. */
   onMember?: (depth: number, keyStart: number, valueStart: number, valueEnd: number) => void;
 }
 
 /** Checks that the bytes are exactly one JSON value. */
-export function scanJson(source: Buffer, { envelopeLevels = 0, onMember }: ScanOptions = {}): JsonText {
+export function scanJson(source: Buffer, options: ScanOptions = {}): JsonText {
+  const { envelopeLevels = 0, maxDepth = MAX_NESTING + envelopeLevels, onMember } = options;
   const bytes = new Uint8Array(source.buffer, source.byteOffset, source.length);
   const words = new DataView(source.buffer, source.byteOffset, source.length);
   const length = bytes.length;
   const keyStarts = [0, 0, 0];
   const valueStarts = [0, 0, 0];
-  const maxDepth = MAX_NESTING + envelopeLevels;
   const closers = new Uint8Array(Math.min(maxDepth, length));
   const start = skipSpace(bytes, 0);
   let at = start | 0;
@@ -81,7 +85,7 @@ export function scanJson(source: Buffer, { envelopeLevels = 0, onMember }: ScanO
         if (bytes[at] !== COLON) {
           at = skipSpace(bytes, at) | 0;
           if (bytes[at] !== COLON) throw new JsonSyntaxError("a colon", at);
-          isPlain = false;
+          if (depth > envelopeLevels) isPlain = false;
         }
         at++;
         if (depth <= 2) {
@@ -101,7 +105,7 @@ export function scanJson(source: Buffer, { envelopeLevels = 0, onMember }: ScanO
       expectsKey = false;
     } else if (byte <= SPACE && isSpace(byte)) {
       if (openedAt === first) openedAt = at;
-      isPlain = false;
+      if (depth > envelopeLevels) isPlain = false;
       continue;
     } else if (expectsKey || !expectsValue) {
       at = first;
@@ -140,5 +144,5 @@ function mayBeMarker(bytes: Uint8Array, at: number): boolean {
 
 /** The JSON text of a value that we built ourselves. */
 export function jsonTextOf(value: unknown): JsonText {
-  return scanJson(Buffer.from(JSON.stringify(value)), { envelopeLevels: MAX_NESTING });
+  return scanJson(Buffer.from(JSON.stringify(value)), { maxDepth: MAX_NESTING * 100 });
 }

@@ -2,6 +2,7 @@ import { allocateLarge } from "./bun-libc.ts";
 import { connect, listen } from "./bun-sockets.ts";
 import type { Runtime } from "./types.ts";
 
+const PROXY_VARIABLES = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"];
 const isCompiled = Bun.main.startsWith("/$bunfs/");
 
 export const runtime: Runtime = {
@@ -12,6 +13,15 @@ export const runtime: Runtime = {
   connect,
   listen,
   fetch: (url, init) => fetch(url, { ...init, timeout: false } as RequestInit),
+  preconnect(url) {
+    // It knows nothing of proxies, and would go around one.
+    const hasProxy = PROXY_VARIABLES.some((name) => process.env[name] || process.env[name.toLowerCase()]);
+    try {
+      if (!hasProxy) fetch.preconnect(url);
+    } catch {
+      // The request itself will say what is wrong with the URL.
+    }
+  },
   allocateLarge,
   release: (chunk) => (chunk.buffer as ArrayBuffer).transfer(0),
   stdin: () => Bun.stdin.stream(),

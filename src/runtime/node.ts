@@ -37,6 +37,7 @@ export const runtime: Runtime = {
     return { close: () => server.close() };
   },
   fetch: (url, init) => fetch(url, init),
+  preconnect: ignore,
   allocateLarge: (size) => Buffer.allocUnsafeSlow(size),
   release: ignore,
   stdin: () => process.stdin,

@@ -47,6 +47,8 @@ export interface Runtime {
   listen(path: string, accept: (socket: Socket) => void): Promise<Listener>;
   /** `fetch`, honouring the proxy and CA variables, with no time limit of its own. */
   fetch(url: URL | string, init?: RequestInit): Promise<Response>;
+  /** Gets ready for a request to this URL, if that can be done without sending anything. */
+  preconnect(url: string): void;
   /** Memory of which only the pages that get written count. */
   allocateLarge(size: number): Buffer;
   /** Frees a chunk's memory now, so that the next chunk can have it. The chunk must be the only view of that memory. */

@@ -62,7 +62,7 @@ export function completionCommand(devCommands: Program["commands"]): Command {
 async function candidates(commands: Program["commands"], typed: string[]): Promise<string[]> {
   const name = typed.find((word) => own(commands, word));
   if (name === undefined) return Object.keys(commands);
-  const definitions: ArgsDef = { ...((await commands[name]?.())?.definition.args as ArgsDef), ...GLOBAL_FLAGS };
+  const definitions: ArgsDef = { ...(await commands[name]?.())?.args, ...GLOBAL_FLAGS };
   const flagOf = (word = ""): ArgsDef[string] | undefined =>
     word.startsWith("--") ? own(definitions, word.slice(2)) : undefined;
   const takesValue = (word: string | undefined): boolean => (flagOf(word)?.type ?? "boolean") !== "boolean";
