@@ -10,6 +10,7 @@ const APT_PACKAGES = {
   busybox: "busybox",
   curl: "curl",
   fish: "fish",
+  gcc: "gcc",
   git: "git",
   jq: "jq",
   nginx: "nginx",

@@ -25,6 +25,7 @@ const program: Program = {
     status: async () => (await import("./commands/keepers.ts")).status,
     stop: async () => (await import("./commands/keepers.ts")).stop,
     serve: async () => (await import("./commands/serve.ts")).serve,
+    upgrade: async () => (await import("./commands/upgrade.ts")).upgrade,
   },
   async help() {
     const table = await (await import("../cli/help.ts")).commandTable(program.commands);

@@ -1,0 +1,303 @@
+#!/bin/sh
+# Installs tmcp. Generated from scripts/release/installer/ by scripts/release/installers.ts.
+# Variables begin with _ so as to overwrite none of the caller's.
+
+# The shell runs nothing before it has read the closing brace, so a script that is cut off does nothing.
+{
+set -eu
+
+_roles='tmcp'
+_stamped_url=''
+
+say() { printf '%s\n' "$*"; }
+warn() { printf 'warning: %s\n' "$*" >&2; }
+die() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+has() { command -v "$1" >/dev/null 2>&1; }
+
+check_tools() {
+  for _tool in uname id mkdir mktemp chmod mv rm tar gzip; do
+    has "$_tool" || die "This installer needs $_tool. Install it and try again."
+  done
+  has curl || has wget || die "This installer needs curl or wget. Install one and try again."
+  has sha256sum || has shasum || die "This installer needs sha256sum or shasum to verify the download."
+}
+
+choose_target() {
+  _system=$(uname -s)
+  _machine=$(uname -m)
+  # Under Rosetta, uname reports an Intel processor.
+  if [ "$_system" = Darwin ] && [ "$(/usr/sbin/sysctl -n hw.optional.arm64 2>/dev/null)" = 1 ]; then _machine=arm64; fi
+  case "$_system $_machine" in
+    "Linux x86_64" | "Linux amd64") _target=linux-x64$(libc_suffix x86_64 /lib64/ld-linux-x86-64.so.2) ;;
+    "Linux aarch64" | "Linux arm64") _target=linux-arm64$(libc_suffix aarch64 /lib/ld-linux-aarch64.so.1) ;;
+    "Darwin x86_64") _target=darwin-x64 ;;
+    "Darwin arm64") _target=darwin-arm64 ;;
+    *) die "There is no build for $_system on $_machine. There are builds for Linux and macOS, on x64 and ARM64." ;;
+  esac
+}
+
+# Debian can have musl's loader too, and Alpine glibc's. A minimal root has no ldd to ask.
+libc_suffix() {
+  [ -e "/lib/ld-musl-$1.so.1" ] || return 0
+  [ -e "$2" ] && case $(ldd --version 2>&1) in *musl*) ;; *) return 0 ;; esac
+  say -musl
+}
+
+# The stage is inside the install folder, because only a move within one file system is atomic.
+prepare_folder() {
+  if [ -n "${TMCP_INSTALL_DIR:-}" ]; then
+    _folder=$TMCP_INSTALL_DIR
+  elif [ "$(id -u)" = 0 ]; then
+    _folder=/usr/local/bin
+  elif [ -n "${HOME:-}" ]; then
+    _folder=$HOME/.local/bin
+  else
+    die "HOME is not set. Set TMCP_INSTALL_DIR to the folder to install in."
+  fi
+  case $_folder in /*) ;; *) _folder=$PWD/$_folder ;; esac
+  if ! mkdir -p "$_folder" || ! _stage=$(mktemp -d "$_folder/.tmcp-install.XXXXXX"); then
+    die "Cannot write to $_folder. Set TMCP_INSTALL_DIR to a folder that you own."
+  fi
+  trap 'rm -rf "$_stage"' EXIT
+  trap 'exit 129' HUP
+  trap 'exit 130' INT
+  trap 'exit 143' TERM
+  _folder=$(cd "$_folder" && pwd)
+  for _file in $_roles tmcp.pin tmcp.pin.secrets; do
+    [ ! -d "$_folder/$_file" ] || die "$_folder/$_file is a folder. Remove it and try again."
+  done
+}
+
+download() {
+  if has curl; then
+    case $_url in https:*) _protocols='=https' ;; *) _protocols='=https,http,file' ;; esac
+    curl -fsSL --proto "$_protocols" --retry 3 --connect-timeout 30 --speed-limit 1 --speed-time 60 \
+      -o "$_stage/$1" "$_url/$1"
+  else
+    wget -q -O "$_stage/$1" "$_url/$1"
+  fi || die "Cannot download ${_url##*@}/$1. Check the address and the network. Nothing was changed."
+}
+
+verify() {
+  _expected=
+  while read -r _sum _file; do
+    if [ "$_file" = "$1" ]; then _expected=$_sum; fi
+  done <"$_stage/SHA256SUMS"
+  [ -n "$_expected" ] || die "The release has no checksum for $1. Nothing was changed."
+  if has sha256sum; then _actual=$(sha256sum <"$_stage/$1"); else _actual=$(shasum -a 256 <"$_stage/$1"); fi
+  [ "${_actual%% *}" = "$_expected" ] || die "$1 does not match its checksum. Nothing was changed; try again."
+}
+
+stage_role() {
+  _archive=$1-$_target.tar.gz
+  download "$_archive"
+  verify "$_archive"
+  # Through stdout, so that the archive decides neither the file's owner nor its mode.
+  gzip -dc <"$_stage/$_archive" | tar -xOf - "$1" >"$_stage/$1" || die "Cannot unpack $_archive. Nothing was changed."
+  chmod 755 "$_stage/$1"
+  _version=$("$_stage/$1" --version 2>&1 </dev/null) && return
+  case $_version in
+    *libstdc++*) die "$1 needs libstdc++ on musl (on Alpine: apk add libstdc++). Nothing was changed." ;;
+    *) die "The $_target build of $1 does not run here. Nothing was changed. $_version" ;;
+  esac
+}
+
+# Everything is downloaded, verified and tried before anything is replaced.
+stage_release() {
+  _url=${TMCP_RELEASE_URL:-$_stamped_url}
+  _url=${_url%/}
+  [ -n "$_url" ] || die "This copy of the installer has no address. Set TMCP_RELEASE_URL to the folder of a release."
+  umask 022
+  check_tools
+  choose_target
+  prepare_folder
+  download SHA256SUMS
+  for _role in $_roles; do stage_role "$_role"; done
+}
+
+put_in_place() { mv -f "$_stage/$1" "$_folder/$1" || die "Cannot replace $_folder/$1."; }
+
+install_roles() {
+  for _role in $_roles; do
+    put_in_place "$_role"
+    say "Installed $_role ${_version##* } ($_target) as $_folder/$_role"
+  done
+}
+
+advise_on_path() {
+  case ":$PATH:" in
+    *":$_folder:"* | *":$_folder/:"*)
+      _found=$(command -v tmcp)
+      [ "$(cd "${_found%/*}" && pwd -P)" = "$(cd "$_folder" && pwd -P)" ] ||
+        warn "$_found comes first on PATH and hides the new tmcp. Remove it, or put $_folder before it."
+      ;;
+    *)
+      if [ -n "${GITHUB_PATH:-}" ]; then
+        say "$_folder" >>"$GITHUB_PATH"
+        say "Added $_folder to PATH for the job's later steps."
+      else
+        warn "$_folder is not on PATH. Add this to your shell's profile: export PATH=\"$_folder:\$PATH\""
+      fi
+      ;;
+  esac
+}
+
+usage() {
+  say "Installs tmcp, and pins it to the manifest of the project that it runs in."
+  say ""
+  say "  --manifest FILE    pin this manifest instead (or a bare FILE, or TMCP_MANIFEST)"
+  say "  TMCP_RELEASE_URL   the folder that holds a release's files"
+  say "  TMCP_INSTALL_DIR   where to install (/usr/local/bin for root, else ~/.local/bin)"
+}
+
+read_arguments() {
+  _given=${TMCP_MANIFEST:-}
+  case $#:${1:-} in
+    0:) return ;;
+    1:-h | 1:--help) usage && exit ;;
+    2:--manifest) _given=$2 ;;
+    1:--manifest=*) _given=${1#*=} ;;
+    1:[!-]*) _given=$1 ;;
+    *) _given= ;;
+  esac
+  [ -n "$_given" ] || die "Cannot use the arguments \"$*\". This installer takes --manifest FILE or --help."
+}
+
+# The shell has no JSON parser, so the verified executable says what the pin must hold.
+describe_project() {
+  _root='' _manifest='' _secrets='' _public='' _private='' _secret=''
+  TMCP_INTERNAL=describe "$_stage/tmcp" ${_given:+"$_given"} >"$_stage/project" </dev/null ||
+    die "Cannot pin this project. Nothing was changed."
+  while IFS= read -r _line; do
+    _subject=${_line#* }
+    case $_line in
+      "root "*) _root=$_subject ;;
+      "manifest "*) _manifest=$_subject ;;
+      "secrets "*) _secrets=$_subject ;;
+      "public "*) _public="$_public $_subject" ;;
+      "private "*) _private="$_private $_subject" ;;
+      "secret "*) _secret="$_secret $_subject" ;;
+    esac
+  done <"$_stage/project"
+}
+
+# A link counts as the file that it leads to. ls, because stat's flags differ between systems.
+owner_of() {
+  # shellcheck disable=SC2012
+  ls -ldnL "$1" | { read -r _ _ _uid _ && say "$_uid"; }
+}
+
+home_of() {
+  if [ "$_system" = Darwin ]; then
+    id -P "$1" 2>/dev/null | cut -d: -f9
+  else
+    { getent passwd "$1" || cat /etc/passwd; } 2>/dev/null | while IFS=: read -r _ _ _uid _ _ _home _; do
+      if [ "$_uid" = "$1" ]; then say "$_home" && break; fi
+    done
+  fi
+}
+
+# When root sets up another user's project, that user will run the servers, and cannot use root's home.
+adopt_owners_home() {
+  _owner=$(owner_of "$_root")
+  [ "$(id -u)" = 0 ] && [ "$_owner" != 0 ] || return 0
+  _home=$(home_of "$_owner")
+  if [ -z "$_home" ]; then
+    warn "The project's owner (uid $_owner) has no home folder, so its servers get HOME=${HOME:-}."
+    return
+  fi
+  export HOME="$_home"
+  unset XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME XDG_STATE_HOME
+  describe_project
+}
+
+print_variables() {
+  for _name in $1; do
+    case $_name in [0-9]* | *[!A-Za-z0-9_]*) die "Cannot pin a variable named $_name. Nothing was changed." ;; esac
+    eval "_value=\${$_name}"
+    case ${_value?} in *'
+'*) die "Cannot pin $_name, because its value has a line break. Nothing was changed." ;;
+    esac
+    say "$_name=$_value"
+  done
+}
+
+stage_pin() {
+  _private_names=$_private$_secret
+  {
+    say "tmcp-pin 1"
+    say "workspaceFolder=$_root"
+    say "privateNames=${_private_names# }"
+    print_variables "$_public"
+    say ""
+    cat "$_manifest"
+  } >"$_stage/tmcp.pin"
+  chmod 644 "$_stage/tmcp.pin"
+  [ -z "$_private_names" ] || stage_secrets
+  (cd / && "$_stage/tmcp" list >/dev/null </dev/null) || die "The new pin does not work. Nothing was changed."
+}
+
+# Nobody else can enter the stage, so the file is never readable before it has its mode.
+stage_secrets() {
+  {
+    say "tmcp-pin 1"
+    print_variables "$_private"
+    say ""
+    [ -z "$_secrets" ] || cat "$_secrets"
+  } >"$_stage/tmcp.pin.secrets"
+  chmod 600 "$_stage/tmcp.pin.secrets"
+  _reader=$(id -u)
+  if [ "$_reader" = 0 ]; then
+    _reader=$(owner_of "${_secrets:-$_manifest}")
+    chown "$_reader" "$_stage/tmcp.pin.secrets"
+  fi
+}
+
+# The pin goes in before the executable and is never removed, so tmcp is at no moment unpinned.
+install_pinned() {
+  adopt_owners_home
+  stage_pin
+  [ -z "$_private_names" ] || put_in_place tmcp.pin.secrets
+  put_in_place tmcp.pin
+  [ -n "$_private_names" ] || rm -f "$_folder/tmcp.pin.secrets"
+  install_roles
+  say "Pinned it to the project $_root: $_folder/tmcp.pin is a copy of $_manifest."
+  [ -z "$_private_names" ] || say "Its secrets are in $_folder/tmcp.pin.secrets, which only uid $_reader can read."
+  say "The workspace's manifest can now only turn tools off. Run this installer again to renew the pin."
+  warn_of_weak_pin
+}
+
+warn_of_weak_pin() {
+  case $(cd "$_folder" && pwd -P)/ in "${_root%/}/"*)
+    warn "$_folder is inside the workspace, so an agent that edits files can change or remove the pin." \
+      "Set TMCP_INSTALL_DIR to a folder outside it."
+    ;;
+  esac
+  case ":$PATH:" in *":$_root/"* | *":$_root:"* | *:[!/]*)
+    warn "The pinned PATH has a folder that is relative or inside the workspace, where an agent can put a program."
+    ;;
+  esac
+}
+
+main() {
+  read_arguments "$@"
+  stage_release
+  describe_project
+  if [ -n "$_root" ]; then
+    install_pinned
+  else
+    install_roles
+    if [ -e "$_folder/tmcp.pin" ] || [ -L "$_folder/tmcp.pin" ]; then
+      say "There is no manifest here, so the pin $_folder/tmcp.pin stays. Run this installer in a project to renew it."
+    else
+      say "There is no manifest here, so tmcp is not pinned: it uses the manifest of whichever project it runs in."
+    fi
+  fi
+  advise_on_path
+}
+
+main "$@"
+}
