@@ -66,9 +66,11 @@ function fixedVariables(entry: ServerEntry): string[] {
   return [...fixed, ...passedOn, ...helperSecrets(entry)].filter((name) => !BUILT_IN_NAMES.includes(name));
 }
 
-/** A connection string both chooses a host and holds a password. */
+const SECRET_NAME = /^TMCP_|token|secret|key|passw|credential|webhook|dsn/i;
+const SECRET_VALUE = /:.*@|:\/\/.*[@?]|(?:password|pwd|key|secret|token)=/i;
+
+/** A connection string both chooses a host and holds a password. Every user can read what is public. */
 function privacyOf(name: string): "public" | "private" {
-  const mayBeSecret =
-    name.startsWith("TMCP_") || namesCredential(name) || /:\/\/.*[@?]|password=/i.test(fromEnvironment(name) ?? "");
+  const mayBeSecret = SECRET_NAME.test(name) || namesCredential(name) || SECRET_VALUE.test(fromEnvironment(name) ?? "");
   return mayBeSecret && !FIXED_BASELINE.includes(name) ? "private" : "public";
 }

@@ -1,0 +1,91 @@
+import assert from "node:assert/strict";
+import { copyFileSync, existsSync, readdirSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { test } from "node:test";
+import { installedBin, REPOSITORY, run, start } from "../support/executables.js";
+import { ok } from "../support/project.js";
+import { scratch } from "../support/scratch.js";
+
+const ROLES = ["tmcp", "tmcp-dev", "tmcp-codex"];
+const FOREIGN = 'require("node:fs").writeFileSync("ran", "");';
+
+const bun = async (...args) => ok(await run([installedBin("bun"), ...args], { cwd: REPOSITORY }));
+
+async function runsForeignCode(executable, { args = ["--version"], env = {}, files = {} }) {
+  const cwd = scratch({ "foreign.cjs": FOREIGN, ...files });
+  await run([executable, ...args], { cwd, env });
+  return existsSync(join(cwd, "ran"));
+}
+
+/** Every role refuses to start with these values, so a refusal shows that it read them. */
+const BAD_SETTINGS = "TMCP_MAX_LINE=from-file\nTMCP_CODEX_TIMEOUT=from-file\n";
+
+async function takesSettings(executable, { env = {}, file }) {
+  const { stdout, stderr } = await run([executable], { cwd: scratch({ [file]: BAD_SETTINGS }), env });
+  return (stdout + stderr).includes("from-file");
+}
+
+/** Has the inspector connect to a socket of ours. `wait=1` would keep it there, so the first connection ends it. */
+async function startsInspector(executable, settingsFor) {
+  const server = createServer();
+  const path = join(scratch(), "inspector");
+  await new Promise((resolve) => server.listen(path, resolve));
+  const running = start([executable, "--version"], { cwd: scratch(), env: settingsFor(`unix://${path}?wait=1`) });
+  let connected = false;
+  server.on("connection", (socket) => {
+    connected = true;
+    running.child.kill("SIGKILL");
+    socket.destroy();
+  });
+  await running.done;
+  server.close();
+  return connected;
+}
+
+/** Each gives whether the door is open. */
+const DOORS = {
+  BUN_BE_BUN: (path) => runsForeignCode(path, { args: ["foreign.cjs"], env: { BUN_BE_BUN: "1" } }),
+  "BUN_OPTIONS=--preload": (path) => runsForeignCode(path, { env: { BUN_OPTIONS: "--preload ./foreign.cjs" } }),
+  "BUN_OPTIONS=--inspect": (path) => startsInspector(path, (url) => ({ BUN_OPTIONS: `--inspect-wait=${url}` })),
+  BUN_INSPECT: (path) => startsInspector(path, (url) => ({ BUN_INSPECT: url })),
+  "bunfig.toml": (path) => runsForeignCode(path, { files: { "bunfig.toml": 'preload = ["./foreign.cjs"]' } }),
+  ".env": (path) => takesSettings(path, { file: ".env" }),
+};
+
+/** No build flag closes these; scripts/release/seal.ts does. */
+const SEALED_DOORS = {
+  "BUN_OPTIONS=--env-file": (path) => takesSettings(path, { file: "more", env: { BUN_OPTIONS: "--env-file=more" } }),
+  async "BUN_OPTIONS=--cpu-prof"(path) {
+    const cwd = scratch();
+    await run([path, "--version"], { cwd, env: { BUN_OPTIONS: "--cpu-prof" } });
+    return readdirSync(cwd).length > 0;
+  },
+};
+
+async function openDoors(executable, doors) {
+  const open = [];
+  for (const [name, isOpen] of Object.entries(doors)) if (await isOpen(executable)) open.push(name);
+  return open;
+}
+
+for (const role of ROLES) {
+  test(`every check finds a plain build of ${role} open`, async () => {
+    const plain = join(scratch(), role);
+    await bun("build", "--compile", `bin/${role}.ts`, "--outfile", plain);
+    const doors = { ...DOORS, ...SEALED_DOORS };
+    assert.deepEqual(await openDoors(plain, doors), Object.keys(doors));
+  });
+
+  for (const folder of ["dist", "dist/bytecode"]) {
+    test(`${folder}/${role} runs no foreign code, and takes no settings from Bun's files or variables`, async () => {
+      const built = join(REPOSITORY, folder, role);
+      assert.deepEqual(await openDoors(built, DOORS), []);
+      const sealed = join(scratch(), role);
+      copyFileSync(built, sealed);
+      await bun("scripts/release/seal.ts", sealed);
+      assert.match(ok(await run([sealed, "--version"])), new RegExp(`^${role} `));
+      assert.deepEqual(await openDoors(sealed, { ...DOORS, ...SEALED_DOORS }), []);
+    });
+  }
+}
