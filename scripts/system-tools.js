@@ -7,7 +7,7 @@ import { has } from "../test/support/tools.js";
 
 /** Each program or file, with the Debian and Ubuntu package that has it. */
 const APT_PACKAGES = {
-  busybox: "busybox",
+  busybox: "busybox-static",
   curl: "curl",
   fish: "fish",
   gcc: "gcc",

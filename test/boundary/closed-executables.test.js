@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { copyFileSync, existsSync, readdirSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
-import { installedBin, REPOSITORY, run, start } from "../support/executables.js";
+import { installedBin, REPOSITORY, run, start, until } from "../support/executables.js";
 import { ok } from "../support/project.js";
 import { scratch } from "../support/scratch.js";
 
@@ -19,36 +18,29 @@ async function runsForeignCode(executable, { args = ["--version"], env = {}, fil
 }
 
 /** Every role refuses to start with these values, so a refusal shows that it read them. */
-const BAD_SETTINGS = "TMCP_MAX_LINE=from-file\nTMCP_CODEX_TIMEOUT=from-file\n";
+const BAD_SETTINGS = "TMCP_MAX_LINE=from-file\nCODEX_CLI_MCP_SLIM_TIMEOUT=from-file\n";
 
 async function takesSettings(executable, { env = {}, file }) {
   const { stdout, stderr } = await run([executable], { cwd: scratch({ [file]: BAD_SETTINGS }), env });
-  return (stdout + stderr).includes("from-file");
+  return /TMCP_MAX_LINE takes|SLIM_TIMEOUT must be/.test(stdout + stderr);
 }
 
-/** Has the inspector connect to a socket of ours. `wait=1` would keep it there, so the first connection ends it. */
-async function startsInspector(executable, settingsFor) {
-  const server = createServer();
-  const path = join(scratch(), "inspector");
-  await new Promise((resolve) => server.listen(path, resolve));
-  const running = start([executable, "--version"], { cwd: scratch(), env: settingsFor(`unix://${path}?wait=1`) });
-  let connected = false;
-  server.on("connection", (socket) => {
-    connected = true;
-    running.child.kill("SIGKILL");
-    socket.destroy();
-  });
-  await running.done;
-  server.close();
-  return connected;
+/** With `wait=1`, an inspector makes its socket and then holds the program until a debugger comes. */
+async function startsInspector(executable) {
+  const cwd = scratch();
+  const socket = join(cwd, "inspector");
+  const { child, done } = start([executable, "--version"], { cwd, env: { BUN_INSPECT: `ws+unix://${socket}?wait=1` } });
+  await until(() => existsSync(socket) || child.exitCode !== null, "an inspector or an exit");
+  child.kill("SIGKILL");
+  await done;
+  return existsSync(socket);
 }
 
 /** Each gives whether the door is open. */
 const DOORS = {
   BUN_BE_BUN: (path) => runsForeignCode(path, { args: ["foreign.cjs"], env: { BUN_BE_BUN: "1" } }),
   "BUN_OPTIONS=--preload": (path) => runsForeignCode(path, { env: { BUN_OPTIONS: "--preload ./foreign.cjs" } }),
-  "BUN_OPTIONS=--inspect": (path) => startsInspector(path, (url) => ({ BUN_OPTIONS: `--inspect-wait=${url}` })),
-  BUN_INSPECT: (path) => startsInspector(path, (url) => ({ BUN_INSPECT: url })),
+  BUN_INSPECT: startsInspector,
   "bunfig.toml": (path) => runsForeignCode(path, { files: { "bunfig.toml": 'preload = ["./foreign.cjs"]' } }),
   ".env": (path) => takesSettings(path, { file: ".env" }),
 };

@@ -22,6 +22,8 @@ const DEVELOPER_ONLY = {
   "config parser": /^src\/dev\/config\/|^node_modules\/(smol-toml|dotenv|defu)\//,
   "manifest writer": /^src\/dev\/(manifest\/|atomic-file)/,
   discovery: /^src\/dev\/(init\/|commands\/init)/,
+  login: /^src\/dev\/(login\/|commands\/login)/,
+  gateway: /^src\/dev\/(gateway\/|commands\/serve\.)/,
   upgrade: /^src\/dev\/(upgrade\/|commands\/upgrade)|^node_modules\/ofetch\//,
 };
 

@@ -1,6 +1,6 @@
 import { sha256 } from "./support.js";
 
-const CPUS = { [0x01000007]: "x64", [0x0100000c]: "arm64" };
+const CPUS = { 1000007: "x64", "100000c": "arm64" };
 const LC_CODE_SIGNATURE = 0x1d;
 const CS_ADHOC = 0x2;
 
@@ -13,7 +13,7 @@ export function inspectMachO(bytes) {
   const directories = blobs.filter((blob) => blob.readUInt32BE(0) === 0xfade0c02);
   return {
     isExecutable: bytes.readUInt32LE(0) === 0xfeedfacf && bytes.readUInt32LE(12) === 2,
-    cpu: CPUS[bytes.readUInt32LE(4)],
+    cpu: CPUS[bytes.readUInt32LE(4).toString(16)],
     signatures: directories.map((directory) => ({
       isAdHoc: (directory.readUInt32BE(12) & CS_ADHOC) !== 0,
       coversAll: directory.readUInt32BE(32) === start,

@@ -1,13 +1,12 @@
-import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../support/executables.js";
 import { ok } from "../support/project.js";
 import { scratch, writeFiles } from "../support/scratch.js";
-import { pathOf } from "../support/tools.js";
+import { has, pathOf } from "../support/tools.js";
 
 export const MUSL_LOADER = "/lib/ld-musl-x86_64.so.1";
-export const LIBSTDCXX = "/usr/lib/x86_64-linux-gnu/libstdc++.so.6";
-const GLIBC_LOADER = "/lib64/ld-linux-x86-64.so.2";
+const LIBSTDCXX = "/usr/lib/x86_64-linux-gnu/libstdc++.so.6";
 const APPLETS = "sh uname id mkdir mktemp chmod chown mv rm ls cat tar gzip sha256sum wget sed".split(" ");
 
 /** A stdio MCP server for a root that has only a shell. */
@@ -40,51 +39,30 @@ async function librariesOf(program) {
   return stdout.match(/\/\S+(?= \(0x)/g) ?? [];
 }
 
-function emptyRoot(files) {
+function busyboxRoot(files) {
   const root = scratch();
   for (const folder of ["bin", "dev", "proc", "tmp", "root"]) mkdirSync(join(root, folder));
   writeFiles(join(root, "work"), files);
+  copyInto(root, pathOf("busybox"), "bin/busybox");
+  for (const applet of APPLETS) symlinkSync("busybox", join(root, "bin", applet));
   return root;
 }
 
 /** BusyBox, curl and glibc, with `files` in /work. */
 export async function glibcRoot(files) {
-  const root = emptyRoot(files);
-  for (const name of ["busybox", "curl"]) {
-    copyInto(root, pathOf(name), `bin/${name}`);
-    for (const library of await librariesOf(pathOf(name))) copyInto(root, library);
-  }
+  const root = busyboxRoot(files);
+  copyInto(root, pathOf("curl"), "bin/curl");
+  for (const library of await librariesOf(pathOf("curl"))) copyInto(root, library);
   for (const name of ["libpthread.so.0", "libdl.so.2", "libm.so.6"]) copyInto(root, `/lib/x86_64-linux-gnu/${name}`);
-  for (const applet of APPLETS) symlinkSync("busybox", join(root, "bin", applet));
   return root;
 }
 
-/** musl as the only system libc. Debian's BusyBox needs glibc, so it gets a private copy that nothing else finds. */
-export async function muslRoot(files) {
-  const root = emptyRoot(files);
+/** A static BusyBox and musl, with `files` in /work. */
+export function muslRoot(files) {
+  const root = busyboxRoot(files);
   copyInto(root, MUSL_LOADER);
-  copyInto(root, pathOf("busybox"), "busybox/busybox");
-  for (const library of await librariesOf(pathOf("busybox"))) {
-    copyInto(root, library, join("busybox", library.split("/").at(-1)));
-  }
-  const start = `/busybox/${GLIBC_LOADER.split("/").at(-1)} --library-path /busybox /busybox/busybox`;
-  // A script cannot be its own interpreter, so `sh` is a few lines of C that need no libc.
-  writeFileSync(join(root, "tmp/sh.c"), launcherSource([...start.split(" "), "sh"]));
-  ok(await run(["gcc", "-static", "-nostdlib", "-fno-stack-protector", "-o", "bin/sh", "tmp/sh.c"], { cwd: root }));
-  for (const applet of APPLETS.filter((name) => name !== "sh")) {
-    writeFileSync(join(root, "bin", applet), `#!/bin/sh\nexec ${start} ${applet} "$@"\n`, { mode: 0o755 });
-  }
   return root;
 }
-
-const launcherSource = (argv) => `
-asm(".globl _start; _start: mov %rsp, %rdi; and $-16, %rsp; call launch");
-char *args[64] = { ${argv.map((word) => JSON.stringify(word)).join(", ")} };
-void launch(char **stack) {
-  long count = (long) stack[0];
-  for (int i = 1; i < count; i++) args[${argv.length - 1} + i] = stack[1 + i];
-  asm volatile("syscall" : : "a"(59), "D"(args[0]), "S"(args), "d"(stack + count + 2) : "memory");
-}`;
 
 /**
  * Stands for `apk add libstdc++`. Debian builds that library only for glibc, so an empty definition is given for each
@@ -104,7 +82,13 @@ export async function addLibstdcxx(root) {
 
 const UNSHARE = ["unshare", "--mount", ...(process.getuid() === 0 ? [] : ["--map-root-user"])];
 
-export const canEnterRoots = async () => (await run([...UNSHARE, "true"]).catch(() => ({}))).code === 0;
+/** Why this machine cannot make and enter these roots, if it cannot. */
+export async function obstacle() {
+  if (process.platform !== "linux" || process.arch !== "x64") return "it needs Linux x64";
+  if (!has("unshare") || (await run([...UNSHARE, "true"])).code !== 0) return "it needs root or user namespaces";
+  if (!has("busybox") || (await librariesOf(pathOf("busybox"))).length > 0) return "busybox-static is not installed";
+  return undefined;
+}
 
 /** Runs a script in /work as root of that folder. The mounts exist only in the script's own namespace. */
 export function runInRoot(root, script, env = {}) {

@@ -70,6 +70,7 @@ test("npm installs the commands from a git URL", needs("git"), async () => {
 
 test("deno installs the commands from a checkout", needs("git"), async () => {
   const [clone, root] = [await freshClone(), scratch()];
+  await succeed(["npm", "ci", "--omit=dev", "--prefer-offline"], clone);
   const deno = join(REPOSITORY, "node_modules/deno");
   const settings = { DENO_DIR: join(REPOSITORY, ".cache/deno"), DENO_NO_UPDATE_CHECK: "1" };
   for (const role of ROLES) {

@@ -32,8 +32,8 @@ async function extract(role, target) {
   return join(folder, role);
 }
 
-const noRoots = HOST === "linux-x64" && (await roots.canEnterRoots()) ? undefined : "it needs namespaces on Linux x64";
-const needsRoots = (...tools) => (noRoots ? { skip: noRoots } : needs("busybox", "chroot", ...tools));
+const obstacle = await roots.obstacle();
+const needsRoots = (...tools) => (obstacle ? { skip: obstacle } : needs("chroot", ...tools));
 
 test("a release has an archive for each role and target, and a checksum for every file", async () => {
   const folder = await release();
@@ -76,7 +76,7 @@ test(
   needsRoots("gcc", roots.MUSL_LOADER),
   async () => {
     await release();
-    const root = await roots.muslRoot(roots.shellProject(remote.url));
+    const root = roots.muslRoot(roots.shellProject(remote.url));
     const install = () => roots.runInRoot(root, `wget -q -O - ${site.url}/install.sh | sh`);
     fails(await install(), 1, /apk add libstdc\+\+/);
     await roots.addLibstdcxx(root);
