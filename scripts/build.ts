@@ -5,6 +5,6 @@ const { values, positionals } = parseArgs({ options: { bytecode: { type: "boolea
 
 for (const role of ROLES.filter((name) => positionals.length === 0 || positionals.includes(name))) {
   const outfile = values.bytecode ? `dist/bytecode/${role}` : `dist/${role}`;
-  compile(`bin/${role}.ts`, outfile, values.bytecode ? "bytecode" : "aot");
+  await compile(`bin/${role}.ts`, outfile, values.bytecode ? "bytecode" : "aot");
   console.log(`built ${outfile}`);
 }

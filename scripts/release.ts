@@ -9,7 +9,6 @@ import { VERSION } from "../src/version.ts";
 import { compile, ROLES, type Role } from "./compile.ts";
 import { archive } from "./release/archive.ts";
 import { writeInstallers } from "./release/installers.ts";
-import { seal } from "./release/seal.ts";
 import { isHost, runtimeFor, TARGETS, type Target } from "./release/targets.ts";
 
 const MB = 1_000_000;
@@ -29,17 +28,19 @@ function chosenTargets(): Target[] {
   return TARGETS.filter((target) => positionals.length === 0 || positionals.includes(target));
 }
 
-function buildExecutable(role: Role, target: Target, path: string): void {
+function buildExecutable(role: Role, target: Target, path: string): Promise<void> {
   const stamp: Stamp = { url: values["upgrade-url"] ?? releaseUrl, target };
-  const define = `--define=RELEASE_STAMP=${JSON.stringify(JSON.stringify(stamp))}`;
-  const cross = isHost(target) ? [] : [`--target=bun-${target}`, `--compile-executable-path=${runtimeFor(target)}`];
-  compile(`bin/${role}.ts`, path, target === "linux-x64" && isHost(target) ? "aot" : "bytecode", [define, ...cross]);
-  seal(path);
+  const define = { RELEASE_STAMP: JSON.stringify(JSON.stringify(stamp)) };
+  const cross = isHost(target) ? undefined : { target: `bun-${target}`, executablePath: runtimeFor(target) };
+  return compile(`bin/${role}.ts`, path, target === "linux-x64" && isHost(target) ? "aot" : "bytecode", {
+    define,
+    cross,
+  });
 }
 
-function buildArchive(role: Role, target: Target, stage: string): void {
+async function buildArchive(role: Role, target: Target, stage: string): Promise<void> {
   const executable = join(stage, role);
-  buildExecutable(role, target, executable);
+  await buildExecutable(role, target, executable);
   const name = archiveName(role, target);
   const bytes = archive([
     { name: role, mode: 0o755, content: readFileSync(executable) },
@@ -64,7 +65,7 @@ mkdirSync(folder, { recursive: true });
 if (readdirSync(folder).length > 0) throw new Error(`${folder} is not empty.`);
 const stage = mkdtempSync(join(tmpdir(), "tmcp-release-"));
 try {
-  for (const target of targets) for (const role of ROLES) buildArchive(role, target, stage);
+  for (const target of targets) for (const role of ROLES) await buildArchive(role, target, stage);
 } finally {
   rmSync(stage, { recursive: true });
 }

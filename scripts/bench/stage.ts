@@ -36,7 +36,7 @@ export async function openStage(withPeers: boolean): Promise<Stage> {
     writeFileSync(join(cwd, name), typeof content === "string" ? content : JSON.stringify(content, null, 2));
     return join(cwd, name);
   };
-  compile(write("empty.ts", ""), join(cwd, "empty"), "aot");
+  await compile(write("empty.ts", ""), join(cwd, "empty"), "aot");
   const { origin, script, stop } = await startBenchServer();
   const servers = {
     everything: reference("everything"),

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { copyFileSync, existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { installedBin, REPOSITORY, run, start, until } from "../support/executables.js";
@@ -43,10 +43,7 @@ const DOORS = {
   BUN_INSPECT: startsInspector,
   "bunfig.toml": (path) => runsForeignCode(path, { files: { "bunfig.toml": 'preload = ["./foreign.cjs"]' } }),
   ".env": (path) => takesSettings(path, { file: ".env" }),
-};
-
-/** No build flag closes these; scripts/release/seal.ts does. */
-const SEALED_DOORS = {
+  // No build flag closes these two; scripts/seal.ts does.
   "BUN_OPTIONS=--env-file": (path) => takesSettings(path, { file: "more", env: { BUN_OPTIONS: "--env-file=more" } }),
   async "BUN_OPTIONS=--cpu-prof"(path) {
     const cwd = scratch();
@@ -55,9 +52,9 @@ const SEALED_DOORS = {
   },
 };
 
-async function openDoors(executable, doors) {
+async function openDoors(executable) {
   const open = [];
-  for (const [name, isOpen] of Object.entries(doors)) if (await isOpen(executable)) open.push(name);
+  for (const [name, isOpen] of Object.entries(DOORS)) if (await isOpen(executable)) open.push(name);
   return open;
 }
 
@@ -65,19 +62,14 @@ for (const role of ROLES) {
   test(`every check finds a plain build of ${role} open`, async () => {
     const plain = join(scratch(), role);
     await bun("build", "--compile", `bin/${role}.ts`, "--outfile", plain);
-    const doors = { ...DOORS, ...SEALED_DOORS };
-    assert.deepEqual(await openDoors(plain, doors), Object.keys(doors));
+    assert.deepEqual(await openDoors(plain), Object.keys(DOORS));
   });
 
   for (const folder of ["dist", "dist/bytecode"]) {
     test(`${folder}/${role} runs no foreign code, and takes no settings from Bun's files or variables`, async () => {
       const built = join(REPOSITORY, folder, role);
-      assert.deepEqual(await openDoors(built, DOORS), []);
-      const sealed = join(scratch(), role);
-      copyFileSync(built, sealed);
-      await bun("scripts/release/seal.ts", sealed);
-      assert.match(ok(await run([sealed, "--version"])), new RegExp(`^${role} `));
-      assert.deepEqual(await openDoors(sealed, { ...DOORS, ...SEALED_DOORS }), []);
+      assert.match(ok(await run([built, "--version"])), new RegExp(`^${role} `));
+      assert.deepEqual(await openDoors(built), []);
     });
   }
 }

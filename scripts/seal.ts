@@ -3,7 +3,6 @@ import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 
 const NAME = "\0BUN_OPTIONS\0";
-const BLANKED_NAME = "\0\0UN_OPTIONS\0";
 
 const MACH_O = 0xfeedfacf;
 const LC_CODE_SIGNATURE = 0x1d;
@@ -12,12 +11,11 @@ const SHA_256 = 2;
 
 /**
  * No build flag stops Bun from taking flags such as --env-file and --cpu-prof from BUN_OPTIONS.
- * This blanks the name that the runtime looks up. Sealing twice changes nothing.
+ * This blanks the name that the runtime looks up.
  */
 export function seal(path: string): void {
   const bytes = readFileSync(path);
   const found = bytes.indexOf(NAME);
-  if (found < 0 && bytes.includes(BLANKED_NAME)) return;
   if (found < 0 || bytes.includes(NAME, found + 1)) {
     throw new Error(`Cannot seal ${path}: this Bun does not have the name BUN_OPTIONS exactly once.`);
   }
@@ -47,5 +45,3 @@ function codeDirectory(bytes: Buffer): Buffer {
   }
   throw new Error("The executable has no code signature.");
 }
-
-if (import.meta.main) process.argv.slice(2).forEach(seal);
