@@ -6,7 +6,7 @@ import type { Tool } from "../manifest/types.ts";
 export async function requireTool(project: Pick<Project, "manifest" | "pin">, alias: string): Promise<Tool> {
   const tool = findTool(project, alias);
   if (tool) return tool;
-  const { nearest } = await import("./suggest.ts");
+  const { nearest } = await import("../output/suggest.ts");
   const aliases = enabledTools(project.manifest).map((enabled) => enabled.alias);
   const near = nearest(alias, aliases, 3);
   const suggestion = near.length > 0 ? ` Did you mean ${near.join(" or ")}?` : "";

@@ -3,6 +3,7 @@ import { asFailure, cancelledAfterSending, Failure, MAY_HAVE_RUN } from "../fail
 import { CONNECT_TIMEOUT_MS } from "../limits.ts";
 import type { ResolvedServer } from "../manifest/resolve.ts";
 import type { Tool } from "../manifest/types.ts";
+import { checkArguments } from "../schema/check.ts";
 import { ignore, onAbort, unlessAborted } from "../streams/waiting.ts";
 import { type CallEvent, type Caller, type CallRequest, RelayedFailure, type ResultEvent } from "./events.ts";
 import { Exchange } from "./exchange.ts";
@@ -21,7 +22,7 @@ function loadProtocol(): Promise<Protocol> {
   return loading;
 }
 
-/** The one implementation of a call. It connects when first needed, and again after the server has gone. */
+/** The one implementation of a call. It connects once arguments have passed, and again after the server has gone. */
 export class Connection implements Caller {
   readonly server: ResolvedServer;
   private readonly debugListeners = new Set<(message: string) => void>();
@@ -38,6 +39,8 @@ export class Connection implements Caller {
   }
 
   async *call(tool: Tool, request: CallRequest, signal: AbortSignal): AsyncGenerator<CallEvent> {
+    const warning = await checkArguments(request.args, tool);
+    if (warning) yield { type: "warning", message: warning };
     const exchange = new Exchange(request);
     const { events } = exchange;
     const onDebug = (message: string): void => events.push({ type: "debug", message });

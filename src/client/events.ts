@@ -5,6 +5,8 @@ import type { Tool } from "../manifest/types.ts";
 export type LiveEvent =
   | { type: "progress"; progress: number; total?: number; message?: string }
   | { type: "log"; level: string; message: string }
+  /** Our own remarks, for stderr. */
+  | { type: "warning"; message: string }
   | { type: "debug"; message: string };
 
 export interface ResultEvent {

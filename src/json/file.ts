@@ -1,4 +1,4 @@
-import { Buffer } from "node:buffer";
+import { Buffer, isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import stripJsonComments from "strip-json-comments";
 import { Failure, messageOf, systemCode } from "../failure.ts";
@@ -6,19 +6,29 @@ import { MAX_FILE_BYTES, MIB } from "../limits.ts";
 import { JsonSyntaxError, scanJson } from "./scan.ts";
 import { parseOrUndefined } from "./values.ts";
 
-/** The text of a settings file, or undefined when there is no such file. */
-export function readTextFile(path: string, { keepByteOrderMark = false } = {}): string | undefined {
+/** The bytes of a settings file, which are UTF-8, or undefined when there is no such file. */
+export function readSettingsFile(path: string): Buffer | undefined {
   try {
     if (statSync(path).size > MAX_FILE_BYTES) {
       throw new Error(`it is larger than the limit of ${MAX_FILE_BYTES / MIB} MiB`);
     }
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: keepByteOrderMark }).decode(readFileSync(path));
+    const bytes = readFileSync(path);
+    if (isUtf8(bytes)) return bytes;
+    throw new Error("it is not UTF-8 text; save it as UTF-8");
   } catch (error) {
     const code = systemCode(error);
     if (code === "ENOENT" || code === "ENOTDIR") return undefined;
-    const reason = error instanceof TypeError ? "it is not UTF-8 text; save it as UTF-8" : messageOf(error);
-    throw new Failure("setup", `Cannot read ${path}: ${reason}.`, { cause: error });
+    throw new Failure("setup", `Cannot read ${path}: ${messageOf(error)}.`, { cause: error });
   }
+}
+
+export function readTextFile(path: string): string | undefined {
+  const bytes = readSettingsFile(path);
+  return bytes && textOf(bytes);
+}
+
+export function textOf(bytes: Buffer): string {
+  return new TextDecoder().decode(bytes);
 }
 
 /** Parses JSON that a person may have edited: comments and trailing commas pass, and an empty file is `{}`. */

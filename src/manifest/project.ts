@@ -20,11 +20,12 @@ export interface Project {
   variables: Variables;
 }
 
-export function loadProject(directory: string, pin?: string): Project {
+/** Given an alias, the manifest may hold that tool alone. */
+export function loadProject(directory: string, pin?: string, alias?: string): Project {
   if (pin !== undefined) return loadPinnedProject(directory, pin);
   const root = findProjectRoot(directory);
   const path = join(root ?? directory, MANIFEST_PATH);
-  const manifest = readManifest(path);
+  const manifest = readManifest(path, alias);
   if (root === undefined || !manifest) {
     throw new Failure("setup", `No ${MANIFEST_PATH} in ${directory} or above it. Run tmcp-dev init in the project.`);
   }
@@ -67,13 +68,23 @@ export function isEnabled(tool: ToolEntry | undefined): boolean {
 }
 
 export function enabledTools({ mcpTools }: Manifest): Tool[] {
-  return Object.entries(mcpTools).flatMap(([alias, tool]) => (isEnabled(tool) ? [{ ...tool, alias }] : []));
+  const tools: Tool[] = [];
+  for (const alias of Object.keys(mcpTools)) {
+    const tool = mcpTools[alias] as ToolEntry;
+    if (isEnabled(tool)) tools.push(named(alias, tool));
+  }
+  return tools;
+}
+
+function named(alias: string, entry: ToolEntry): Tool {
+  const { server, name, method, description, parameters, annotations, task, example_terminal_command } = entry;
+  return { alias, server, name, method, description, parameters, annotations, task, example_terminal_command };
 }
 
 /** The enabled tool of this alias, or undefined if there is no such entry. A disabled one is refused. */
 export function findTool({ manifest, pin }: Pick<Project, "manifest" | "pin">, alias: string): Tool | undefined {
   const tool = own(manifest.mcpTools, alias);
-  if (!tool || isEnabled(tool)) return tool && { ...tool, alias };
+  if (!tool || isEnabled(tool)) return tool && named(alias, tool);
   const renew = pin === undefined ? "" : ", then run the installer again";
   throw new Failure("setup", `${alias} is disabled. Ask the developer to run tmcp-dev enable ${alias}${renew}.`);
 }

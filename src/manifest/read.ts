@@ -1,15 +1,18 @@
 import { Failure } from "../failure.ts";
-import { parseEditedJson, readTextFile } from "../json/file.ts";
+import { parseEditedJson, readSettingsFile, textOf } from "../json/file.ts";
 import { isObject, type JsonObject } from "../json/values.ts";
+import { excerptFor } from "./excerpt.ts";
 import { MANIFEST_VERSION, type Manifest } from "./types.ts";
 
 const TOOL_METHODS: unknown[] = ["resources/list", "resources/templates/list", "resources/read", "prompts/get"];
 const TRANSPORTS: unknown[] = ["stdio", "http", "sse"];
 
-/** The manifest at this path, or undefined when there is none. */
-export function readManifest(path: string): Manifest | undefined {
-  const text = readTextFile(path);
-  return text === undefined ? undefined : checkManifest(parseEditedJson(text, path), path);
+/** The manifest at this path, or undefined when there is none. Given an alias that it has, the other tools may be left out. */
+export function readManifest(path: string, alias?: string): Manifest | undefined {
+  const bytes = readSettingsFile(path);
+  if (!bytes) return undefined;
+  const excerpt = alias === undefined ? undefined : excerptFor(bytes, alias);
+  return checkManifest(excerpt ?? parseEditedJson(textOf(bytes), path), path);
 }
 
 /** terminal-mcp wrote the tools alone, without their servers. */

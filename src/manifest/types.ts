@@ -75,6 +75,7 @@ export interface ToolEntry {
   enabledBeforeConfigDenied?: boolean;
 }
 
-export interface Tool extends ToolEntry {
+/** An enabled tool. */
+export interface Tool extends Omit<ToolEntry, "enabled" | "enabledBeforeConfigDenied"> {
   alias: string;
 }

@@ -30,6 +30,7 @@ export async function present(
   try {
     for await (const event of events) {
       if (event.type === "debug") terminal.debug(event.message);
+      else if (event.type === "warning") terminal.warn(`tmcp: ${event.message}`);
       else if (event.type === "result") {
         status?.stop();
         isError = event.isError;
@@ -75,7 +76,7 @@ async function writeResult(
   for (const note of rendering.notes) terminal.warn(`tmcp: ${note}`);
 }
 
-function liveLines(event: Exclude<LiveEvent, { type: "debug" }>, layout: Layout): Promise<Buffer> {
+function liveLines(event: Extract<LiveEvent, { type: "log" | "progress" }>, layout: Layout): Promise<Buffer> {
   const fields = event.type === "log" ? { level: event.level } : { progress: event.progress, total: event.total };
   return eventLines({ type: event.type, ...fields }, event.message, layout);
 }

@@ -3,12 +3,24 @@ import { isObject, type JsonObject, own } from "../json/values.ts";
 /** References can go in circles and alternatives can multiply, and a server wrote both. */
 const MAX_STEPS = 200;
 
-/** What a JSON Schema says about one value, with its references followed and its alternatives pooled. */
+/** Never changed. */
+const NONE: unknown[] = [];
+
+/**
+ * What a JSON Schema says about one value, with its references followed and its alternatives pooled.
+ * `list` makes one for each parameter of each tool, so it is built in one pass with plain loops.
+ */
 export class Shape {
   /** The schema and all that it refers to or combines. */
   readonly parts: JsonObject[] = [];
-  /** Those of them that apply whichever alternative is taken. */
-  private readonly certain: JsonObject[] = [];
+  /** The JSON types that it allows; none when it does not say. */
+  readonly types: string[] = [];
+  /** The properties that are required whichever alternative is taken. */
+  required: string[] = [];
+  propertyNames: string[] = [];
+  private listed: unknown[] = NONE;
+  /** Some alternative allows values that it does not list. */
+  private isOpen = false;
   private readonly root: unknown;
 
   constructor(schemas: unknown[], root: unknown) {
@@ -20,31 +32,24 @@ export class Shape {
     return new Shape([schema], schema);
   }
 
-  /** The JSON types that it allows; none when it does not say. */
-  get types(): string[] {
-    return [...new Set(this.parts.flatMap(typesIn))];
-  }
-
   /** The values that it lists, when it allows no others. */
   get choices(): unknown[] | undefined {
-    const listed = this.parts.flatMap(valuesIn);
-    const isOpen = (part: JsonObject): boolean =>
-      !this.certain.includes(part) && valuesIn(part).length === 0 && typesIn(part).some((type) => type !== "null");
-    return listed.length === 0 || this.parts.some(isOpen) ? undefined : listed;
+    return this.listed.length === 0 || this.isOpen ? undefined : this.listed;
   }
 
-  get propertyNames(): string[] {
-    return [...new Set(this.parts.flatMap(({ properties }) => (isObject(properties) ? Object.keys(properties) : [])))];
-  }
-
-  get required(): string[] {
-    return this.certain.flatMap(({ required }) => (Array.isArray(required) ? required.map(String) : []));
+  /** Its properties, the required ones first. */
+  get fieldNames(): string[] {
+    return union(this.required, this.propertyNames);
   }
 
   property(name: string): Shape {
-    const declared = this.parts.flatMap(({ properties }) => (isObject(properties) && own(properties, name)) || []);
-    const others = this.parts.map(({ additionalProperties }) => additionalProperties).filter(isObject);
-    return new Shape(declared.length > 0 ? declared : others, this.root);
+    const declared: unknown[] = [];
+    for (const { properties } of this.parts) {
+      if (isObject(properties) && Object.hasOwn(properties, name)) declared.push(properties[name]);
+    }
+    const schemas =
+      declared.length > 0 ? declared : this.parts.map((part) => part.additionalProperties).filter(isObject);
+    return new Shape(schemas, this.root);
   }
 
   item(index: number): Shape {
@@ -62,10 +67,19 @@ export class Shape {
   private gather(schema: unknown, isCertain: boolean): void {
     if (!isObject(schema) || this.parts.includes(schema) || this.parts.length >= MAX_STEPS) return;
     this.parts.push(schema);
-    if (isCertain) this.certain.push(schema);
-    if (schema.$ref !== undefined) this.gather(resolveReference(schema.$ref, this.root), isCertain);
-    for (const part of listOf(schema.allOf)) this.gather(part, isCertain);
-    const alternatives = [...listOf(schema.anyOf), ...listOf(schema.oneOf)];
+    const values = valuesIn(schema);
+    if (values.length > 0) this.listed = this.listed.concat(values);
+    for (const type of typesIn(schema)) {
+      if (!this.types.includes(type)) this.types.push(type);
+      if (!isCertain && values.length === 0 && type !== "null") this.isOpen = true;
+    }
+    const { properties, required, $ref, allOf, anyOf, oneOf } = schema;
+    if (isObject(properties)) this.propertyNames = union(this.propertyNames, Object.keys(properties));
+    if (isCertain && Array.isArray(required)) this.required = union(this.required, required.map(String));
+    if ($ref !== undefined) this.gather(resolveReference($ref, this.root), isCertain);
+    for (const part of listOf(allOf)) this.gather(part, isCertain);
+    if (!anyOf && !oneOf) return;
+    const alternatives = [...listOf(anyOf), ...listOf(oneOf)];
     // "This or null" is how many servers write an optional value.
     const real = alternatives.filter((part) => !isObject(part) || part.type !== "null");
     for (const part of alternatives) this.gather(part, isCertain && real.length === 1 && real[0] === part);
@@ -73,7 +87,11 @@ export class Shape {
 }
 
 export function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
+  return Array.isArray(value) ? value : NONE;
+}
+
+function union(first: string[], second: string[]): string[] {
+  return first.length === 0 ? second : first.concat(second.filter((name) => !first.includes(name)));
 }
 
 /** Follows a reference within the same schema. No other is ever fetched. */

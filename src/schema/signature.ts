@@ -1,3 +1,4 @@
+import type { Tool } from "../manifest/types.ts";
 import type { Shape } from "./shape.ts";
 
 const MAX_CHOICES = 6;
@@ -9,6 +10,11 @@ export function parameterList(shape: Shape): string {
   return fieldList(shape, MAX_FIELDS, (name) => `: ${typeLabel(shape.property(name))}`);
 }
 
+/** For the end of a message about a mistake. */
+export function exampleLine({ example_terminal_command: example }: Tool): string {
+  return example ? `\nExample: ${example}` : "";
+}
+
 /** A type in a few characters. A nested object shows only its keys. */
 export function typeLabel(shape: Shape, depth = 0): string {
   const { choices, types } = shape;
@@ -16,10 +22,11 @@ export function typeLabel(shape: Shape, depth = 0): string {
     const shown = choices.slice(0, MAX_CHOICES).map((choice) => JSON.stringify(choice));
     return [...shown, ...(choices.length > MAX_CHOICES ? ["…"] : [])].join("|");
   }
-  const labels = types
-    .filter((type) => type !== "null" || types.length === 1)
-    .map((type) => labelFor(type, shape, depth));
-  return labels.join("|") || "any";
+  let label = "";
+  for (const type of types) {
+    if (type !== "null" || types.length === 1) label += `${label && "|"}${labelFor(type, shape, depth)}`;
+  }
+  return label || "any";
 }
 
 function labelFor(type: string, shape: Shape, depth: number): string {
@@ -32,11 +39,11 @@ function labelFor(type: string, shape: Shape, depth: number): string {
     : type;
 }
 
-function fieldList({ propertyNames, required }: Shape, most: number, suffix: (name: string) => string): string {
-  const names = [...new Set([...required, ...propertyNames])];
-  const shown = names.slice(0, most).map((name) => {
+function fieldList({ fieldNames: names, required }: Shape, most: number, suffix: (name: string) => string): string {
+  let list = "";
+  for (const name of names.slice(0, most)) {
     const spelled = /^[\w$.-]+$/.test(name) ? name : JSON.stringify(name);
-    return `${spelled}${required.includes(name) ? "" : "?"}${suffix(name)}`;
-  });
-  return [...shown, ...(names.length > most ? [`…${names.length - most} more`] : [])].join(", ");
+    list += `${list && ", "}${spelled}${required.includes(name) ? "" : "?"}${suffix(name)}`;
+  }
+  return names.length > most ? `${list}, …${names.length - most} more` : list;
 }

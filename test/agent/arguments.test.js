@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { checkArguments } from "../../src/agent/arguments/check.ts";
 import { pairsToJson } from "../../src/agent/arguments/pairs.ts";
 import { readArguments } from "../../src/agent/arguments/read.ts";
+import { checkArguments } from "../../src/schema/check.ts";
 import { Shape } from "../../src/schema/shape.ts";
 import { check, strings } from "../support/arbitraries.js";
 

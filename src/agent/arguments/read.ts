@@ -7,14 +7,11 @@ import { objectText, withoutByteOrderMark } from "../../json/object-text.ts";
 import { JsonTooDeepError } from "../../json/scan.ts";
 import type { Tool } from "../../manifest/types.ts";
 import { Shape } from "../../schema/shape.ts";
+import { exampleLine } from "../../schema/signature.ts";
 import { MessageTooLargeError, readWhole } from "../../streams/message-buffer.ts";
 import { unlessAborted } from "../../streams/waiting.ts";
 
 const PAIR = /^[^={["'][^=]*=/;
-
-export function exampleLine({ example_terminal_command: example }: Tool): string {
-  return example ? `\nExample: ${example}` : "";
-}
 
 /** The JSON text of a call's arguments, from whichever form they were given in. */
 export async function readArguments(words: string[], tool: Tool, signal: AbortSignal): Promise<string> {

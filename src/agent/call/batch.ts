@@ -54,7 +54,7 @@ export async function runBatch({
       const project = currentProject();
       const tool = await requireTool(project, alias);
       const args = given ? parseArguments(given, "The args", tool) : "{}";
-      return { tool, args, start: () => pool.call(project, tool, { ...settings, args, input }, cancel) };
+      return { tool, events: pool.call(project, tool, { ...settings, args, input }, cancel) };
     };
     const layout = { ...presentation.layout, id: line.id };
     const code = await perform(prepare, terminal, { ...presentation, format: "ndjson", layout });

@@ -9,7 +9,7 @@ import { requireTool } from "../find.ts";
 import { CALL_FLAGS, presentationOf, settingsOf } from "./options.ts";
 import { type PreparedCall, perform } from "./perform.ts";
 
-export function callCommand(openProject: () => Project): Command {
+export function callCommand(openProject: (alias?: string) => Project): Command {
   return command({
     description: "Call a tool",
     args: {
@@ -43,10 +43,10 @@ export function callCommand(openProject: () => Project): Command {
         if (alias === undefined)
           throw new Failure("usage", "Name a tool: tmcp call ALIAS [ARGS]. tmcp list shows them.");
         if (jobs !== undefined) throw new Failure("usage", "--jobs goes with --batch.");
-        const project = openProject();
+        const project = openProject(alias);
         const tool = await requireTool(project, alias);
         const args = await readArguments(given, tool, signal);
-        return { tool, args, start: () => pool.call(project, tool, { args, ...settings }, signal) };
+        return { tool, events: pool.call(project, tool, { args, ...settings }, signal) };
       };
       try {
         if (!flags.batch) return await perform(prepare, terminal, presentation);

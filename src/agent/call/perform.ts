@@ -7,12 +7,10 @@ import { type Presentation, present, presentFailure } from "../../output/present
 import { ReaderGone } from "../../output/sink.ts";
 import type { Terminal } from "../../output/terminal.ts";
 import { ignore } from "../../streams/waiting.ts";
-import { checkArguments } from "../arguments/check.ts";
 
 export interface PreparedCall {
   tool: Tool;
-  args: string;
-  start(): AsyncIterable<CallEvent>;
+  events: AsyncIterable<CallEvent>;
 }
 
 /** Takes one call from its arguments to its output. Whatever fails on the way is reported in the call's own format. */
@@ -24,10 +22,8 @@ export async function perform(
   const { id } = presentation.layout;
   const speaker = id === undefined ? "tmcp" : `tmcp: id ${id}`;
   try {
-    const { tool, args, start } = await prepare();
-    const warning = await checkArguments(args, tool);
-    if (warning) terminal.warn(`${speaker}: ${warning}`);
-    if (!(await present(start(), tool.alias, terminal, presentation))) return;
+    const { tool, events } = await prepare();
+    if (!(await present(events, tool.alias, terminal, presentation))) return;
     terminal.warn(`${speaker}: ${tool.alias} reported an error; its result says why.`);
     return "tool_error";
   } catch (error) {

@@ -34,7 +34,7 @@ export function toolPage(tool: Tool, terminal: Terminal): string {
 function addFields(shape: Shape, ancestors: Shape[], lines: string[]): boolean {
   const withFields = shape.parts.filter((part) => part.properties || part.required);
   let hasConditions = withFields.length > 1 && CONDITIONS.some((keyword) => shape.keyword(keyword) !== undefined);
-  for (const name of new Set([...shape.required, ...shape.propertyNames])) {
+  for (const name of shape.fieldNames) {
     if (lines.length > MAX_LINES) break;
     const field = shape.property(name);
     const inner = field.types.includes("array") ? field.item(0) : field;

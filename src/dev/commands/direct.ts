@@ -52,7 +52,7 @@ export const direct = command({
       const manifest = manifestOf(await survey(connection, signal), spell);
       const tool = await requireTool({ manifest, pin: undefined }, name as string);
       const args = await readArguments(given, tool, signal);
-      return { tool, args, start: () => connection.call(tool, { args, ...settings }, signal) };
+      return { tool, events: connection.call(tool, { args, ...settings }, signal) };
     };
     try {
       if (action === "call") return await perform(prepare, terminal, presentation);

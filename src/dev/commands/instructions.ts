@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { GUIDE } from "../../agent/guide.ts";
 import { command } from "../../cli/command.ts";
 import { Failure } from "../../failure.ts";
-import { readTextFile } from "../../json/file.ts";
+import { readSettingsFile } from "../../json/file.ts";
 import { enabledTools, loadProject } from "../../manifest/project.ts";
 import type { Manifest } from "../../manifest/types.ts";
 import { abridge, count } from "../../output/printable.ts";
@@ -26,7 +26,7 @@ export const instructions = command({
     const block = blockFor(servers);
     const head = skill || basename(path ?? "") === "SKILL.md" ? frontMatter([...servers.keys()]) : "";
     if (path === undefined) return terminal.print(head + block);
-    const old = readTextFile(path, { keepByteOrderMark: true });
+    const old = readSettingsFile(path)?.toString();
     const updated = withBlock(old ?? head, block, path);
     if (updated !== old) writeAtomically(path, updated);
     return terminal.print(updated === old ? `${path} is up to date.` : `Wrote the tmcp block in ${path}.`);

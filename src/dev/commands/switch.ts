@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { nearest } from "../../agent/suggest.ts";
 import { type Command, command } from "../../cli/command.ts";
 import { Failure } from "../../failure.ts";
 import { isEnabled, loadProject } from "../../manifest/project.ts";
 import { MANIFEST_PATH, type Manifest, type ToolEntry } from "../../manifest/types.ts";
 import { count } from "../../output/printable.ts";
+import { nearest } from "../../output/suggest.ts";
 import { matchesGlob } from "../config/tool-filter.ts";
 import { whileLocked, writeManifest } from "../manifest/write.ts";
 

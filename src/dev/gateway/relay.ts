@@ -1,5 +1,4 @@
 import type { Buffer } from "node:buffer";
-import { checkArguments } from "../../agent/arguments/check.ts";
 import { checkedInput } from "../../agent/call/options.ts";
 import { requireTool } from "../../agent/find.ts";
 import { Connection } from "../../client/connection.ts";
@@ -106,7 +105,6 @@ async function prepare(
   const args = argumentText(given);
   entry.args = args;
   const tool = await requireTool(project, entry.alias);
-  await checkArguments(args, tool);
   const { [GATEWAY_KEYS.input]: input, [GATEWAY_KEYS.timeoutMs]: timeoutMs } = meta;
   if (timeoutMs !== undefined && !(typeof timeoutMs === "number" && timeoutMs > 0)) {
     throw new Failure("usage", `"${GATEWAY_KEYS.timeoutMs}" must be a positive number.`);

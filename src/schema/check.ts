@@ -1,6 +1,6 @@
-import { isObject, type JsonObject } from "../../json/values.ts";
-import type { Tool } from "../../manifest/types.ts";
-import { violations } from "../../schema/validate.ts";
+import { isObject, type JsonObject } from "../json/values.ts";
+import type { Tool } from "../manifest/types.ts";
+import { violations } from "./validate.ts";
 
 /** Throws if the arguments break the tool's schema. Returns a warning if they pass but look mistyped. */
 export async function checkArguments(text: string, tool: Tool): Promise<string | undefined> {

@@ -1,13 +1,12 @@
 import type { OutputUnit } from "@cfworker/json-schema";
-import { Failure } from "../../failure.ts";
-import { isObject, type JsonObject, own } from "../../json/values.ts";
-import { namesCredential } from "../../manifest/credentials.ts";
-import type { Tool } from "../../manifest/types.ts";
-import { abridge } from "../../output/printable.ts";
-import { pointerSteps, Shape } from "../../schema/shape.ts";
-import { parameterList, typeLabel } from "../../schema/signature.ts";
-import { nearest } from "../suggest.ts";
-import { exampleLine } from "./read.ts";
+import { Failure } from "../failure.ts";
+import { isObject, type JsonObject, own } from "../json/values.ts";
+import { namesCredential } from "../manifest/credentials.ts";
+import type { Tool } from "../manifest/types.ts";
+import { abridge } from "../output/printable.ts";
+import { nearest } from "../output/suggest.ts";
+import { pointerSteps, Shape } from "./shape.ts";
+import { exampleLine, parameterList, typeLabel } from "./signature.ts";
 
 const MAX_PROBLEMS = 4;
 const MAX_CHOICES = 20;
