@@ -17,6 +17,8 @@ export interface Place {
   env: Record<string, string>;
 }
 
+const TURNS = 15;
+
 export function run({ argv, env, input, expect }: Job, place: Place, keepOutput = true): Timing & { stdout: string } {
   const started = performance.now();
   const result = Bun.spawnSync(argv, {
@@ -33,11 +35,15 @@ export function run({ argv, env, input, expect }: Job, place: Place, keepOutput 
 }
 
 /** The jobs take turns, so that a change in the machine's speed affects all alike. Each gets its medians. */
-export function race<Name extends string>(jobs: Record<Name, Job>, rounds: number, place: Place): Record<Name, Timing> {
+export function race<Name extends string>(jobs: Record<Name, Job>, runs: number, place: Place): Record<Name, Timing> {
   const entries = Object.entries<Job>(jobs).map(([name, job]) => ({ name, job, timings: [] as Timing[] }));
   for (const { job } of entries) run(job, place);
-  for (let round = 0; round < rounds; round++)
-    for (const { job, timings } of entries) timings.push(run(job, place, false));
+  // A job runs several times in a row, as under hyperfine, so that it is not timed on the caches of the one before.
+  const inARow = Math.ceil(runs / TURNS);
+  for (let done = 0; done < runs; done += inARow) {
+    for (const { job, timings } of entries)
+      for (let index = 0; index < inARow; index++) timings.push(run(job, place, false));
+  }
   const medians = entries.map(({ name, timings }) => [
     name,
     {

@@ -11,6 +11,7 @@ Call it (arguments are checked before anything runs)
 Read the result
   --format text    the text itself; an image is saved to a file, and its path printed
   --format data    the payload for jq, also JSON inside text: … --format data | jq '.[].title'
+                   (for a JSON file's own text: … --format text --max-line 0 | jq …)
   --format json    the default: the whole MCP result. --format ndjson adds live progress
   --max-bytes N    save a longer result to a file, and print a preview with its path
   No line is longer than 1550 bytes: text is wrapped, and in JSON a longer string becomes

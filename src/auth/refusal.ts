@@ -1,10 +1,10 @@
 import { extractWWWAuthenticateParams } from "@modelcontextprotocol/client";
 import { quote } from "shlex";
 import { readExcerpt } from "../client/remote/replies.ts";
-import { excerpt } from "../client/transport/wire.ts";
 import { Failure } from "../failure.ts";
 import { namesCredential } from "../manifest/credentials.ts";
 import type { RemoteServer } from "../manifest/resolve.ts";
+import { excerpt } from "../output/printable.ts";
 
 export interface Challenge {
   resourceMetadataUrl?: URL;

@@ -2,9 +2,9 @@ import { Buffer } from "node:buffer";
 import { OAuthError } from "@modelcontextprotocol/client";
 import { runtime } from "#runtime";
 import { fetchError } from "../client/remote/replies.ts";
-import { excerpt } from "../client/transport/wire.ts";
 import { messageOf } from "../failure.ts";
 import { CONNECT_TIMEOUT_MS } from "../limits.ts";
+import { excerpt } from "../output/printable.ts";
 import { ignore } from "../streams/waiting.ts";
 
 const REASON_BYTES = 400;

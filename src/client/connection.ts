@@ -1,25 +1,21 @@
-import { runtime } from "#runtime";
 import { asFailure, cancelledAfterSending, Failure, MAY_HAVE_RUN } from "../failure.ts";
-import { CONNECT_TIMEOUT_MS } from "../limits.ts";
 import type { ResolvedServer } from "../manifest/resolve.ts";
 import type { Tool } from "../manifest/types.ts";
 import { checkArguments } from "../schema/check.ts";
 import { ignore, onAbort, unlessAborted } from "../streams/waiting.ts";
+import { dial, loadProtocol } from "./dial.ts";
 import { type CallEvent, type Caller, type CallRequest, RelayedFailure, type ResultEvent } from "./events.ts";
-import { Exchange } from "./exchange.ts";
-import { ServerProcess, type Trace } from "./server-process.ts";
+import { Exchange, Silence } from "./exchange.ts";
+import type { Trace } from "./server-process.ts";
 import type { Session } from "./session.ts";
 import { fieldOf } from "./transport/envelope.ts";
 import type { Wire } from "./transport/wire.ts";
-import { WireError } from "./transport/wire-error.ts";
 import { Turns } from "./turns.ts";
 
-type Protocol = typeof import("./protocol.ts");
-
-let loading: Promise<Protocol> | undefined;
-function loadProtocol(): Promise<Protocol> {
-  loading ??= import("./protocol.ts");
-  return loading;
+export interface ConnectionOptions {
+  onDebug?: (message: string) => void;
+  /** For a process that lives long: its stdio server ends even if the process is killed. */
+  guarded?: boolean;
 }
 
 /** The one implementation of a call. It connects once arguments have passed, and again after the server has gone. */
@@ -29,28 +25,28 @@ export class Connection implements Caller {
   private readonly closing = new AbortController();
   private readonly turns = new Turns();
   private readonly wires = new Set<Wire>();
+  private readonly closingWires = new Set<Promise<unknown>>();
+  private readonly guarded: boolean;
   private opening: Promise<Session> | undefined;
   private current: Session | undefined;
   private trustsRecord = true;
 
-  constructor(server: ResolvedServer, onDebug?: (message: string) => void) {
+  constructor(server: ResolvedServer, { onDebug, guarded = false }: ConnectionOptions = {}) {
     this.server = server;
+    this.guarded = guarded;
     if (onDebug) this.debugListeners.add(onDebug);
   }
 
   async *call(tool: Tool, request: CallRequest, signal: AbortSignal): AsyncGenerator<CallEvent> {
     const warning = await checkArguments(request.args, tool);
     if (warning) yield { type: "warning", message: warning };
-    const exchange = new Exchange(request);
+    const exchange = new Exchange(request, this.server.entry.timeoutMs);
     const { events } = exchange;
     const onDebug = (message: string): void => events.push({ type: "debug", message });
     if (request.debug) this.debugListeners.add(onDebug);
     const stopListening = onAbort(signal, () => exchange.cancel(signal.reason));
     let finished = false;
-    // Where nothing says which call a question is for, an answer is safe only while no other call runs.
-    const alone = request.input !== undefined && !this.server.entry.gateway && !this.current?.isModern;
-    const running = this.turns
-      .take(alone, () => this.run(tool, exchange))
+    const running = this.runInTurn(tool, exchange)
       .then((result) => events.push(result))
       .then(ignore, (error: unknown) => this.redacted(withSendState(asFailure(error), exchange)))
       .then((failure) => {
@@ -91,7 +87,8 @@ export class Connection implements Caller {
   async close(): Promise<void> {
     this.closing.abort(new Failure("unreachable", `The connection to "${this.server.name}" was closed.`));
     await this.opening?.catch(ignore);
-    await Promise.all([...this.wires].map((wire) => wire.close()));
+    for (const wire of this.wires) this.release(wire);
+    await Promise.all(this.closingWires);
   }
 
   /** The same failure, with the server's secrets hidden. */
@@ -103,7 +100,26 @@ export class Connection implements Caller {
     });
   }
 
+  private async runInTurn(tool: Tool, exchange: Exchange): Promise<ResultEvent> {
+    // Where nothing says which call a question is for, an answer is safe only while no other call runs.
+    const alone = exchange.request.input !== undefined && !this.server.entry.gateway && !this.current?.isModern;
+    const turn = this.turns.wait(alone, exchange.signal);
+    try {
+      if (turn) await exchange.unlessSilentFor(exchange.silenceLimitMs, turn);
+    } catch (error) {
+      const problem = `The server "${this.server.name}" stayed busy, and a call with --input must run alone.`;
+      throw error instanceof Silence ? new Failure("unreachable", problem) : error;
+    }
+    try {
+      return await this.run(tool, exchange);
+    } finally {
+      this.turns.finish();
+    }
+  }
+
   private async run(tool: Tool, exchange: Exchange): Promise<ResultEvent> {
+    const { current } = this;
+    if (current?.wasSilent && current.calls.size === 0 && !(await current.isAlive())) this.retire(current);
     for (let isRetry = false; ; isRetry = true) {
       exchange.signal.throwIfAborted();
       const session = await unlessAborted(this.session(), exchange.signal);
@@ -112,11 +128,12 @@ export class Connection implements Caller {
       session.calls.add(exchange);
       try {
         const reply = await invoke(session, tool, exchange);
-        const isError = fieldOf(reply, "isError") === true;
-        if (isError && exchange.possibleQuestion) throw exchange.possibleQuestion;
-        return { type: "result", json: reply.json, isError };
-      } catch (error) {
-        if (exchange.signal.aborted) throw cancellation(exchange);
+        session.wasSilent = false;
+        return { type: "result", json: reply.json, isError: fieldOf(reply, "isError") === true };
+      } catch (thrown) {
+        const error: unknown = exchange.signal.aborted ? exchange.signal.reason : thrown;
+        if (error instanceof Silence) session.wasSilent = true;
+        else if (exchange.signal.aborted) throw cancellation(exchange);
         if (isRetry || !(await isOutdated(session, exchange, error))) throw callFailure(session, exchange, error);
         if (session.isModern && !session.wire.lost) this.trustsRecord = false;
         exchange.sent = false;
@@ -129,40 +146,18 @@ export class Connection implements Caller {
   }
 
   private async connect(): Promise<Session> {
-    const { server, trace } = this;
-    this.closing.signal.throwIfAborted();
-    const start = (): Promise<ServerProcess> =>
-      ServerProcess.start(server as ResolvedServer & { endpoint: undefined }, trace);
-    if (server.endpoint) runtime.preconnect(server.endpoint.url);
-    let ahead = server.launch && (await start());
-    const { negotiate, connectFailure } = await loadProtocol();
-    const limitMs = server.entry.connectTimeoutMs ?? CONNECT_TIMEOUT_MS;
-    const deadline = new AbortController();
-    const late = (): void => deadline.abort(new WireError("refused", `did not answer within ${limitMs / 1000} s`));
-    const timer = setTimeout(late, limitMs);
-    const stopListening = onAbort(this.closing.signal, () => deadline.abort(this.closing.signal.reason));
-    const tried: Wire[] = [];
-    const startProcess = async (): Promise<ServerProcess> => {
-      const process = ahead ?? (await start());
-      ahead = undefined;
-      return process;
-    };
-    const opened = (wire: Wire): void => {
-      tried.push(wire);
-      this.wires.add(wire);
-    };
-    let session: Session | undefined;
-    try {
-      session = await negotiate({ server, trace, signal: deadline.signal, startProcess, opened }, this.trustsRecord);
-      return session;
-    } catch (error) {
-      throw connectFailure(server, error, tried.at(-1)?.lastWords());
-    } finally {
-      clearTimeout(timer);
-      stopListening();
-      for (const wire of tried) if (wire !== session?.wire) this.release(wire);
-      await ahead?.stop();
-    }
+    const { server, trace, trustsRecord, guarded, closing } = this;
+    // The server before may still hold what this one needs, such as a port.
+    if (server.launch && this.closingWires.size > 0) await Promise.all(this.closingWires);
+    const session = await dial(server, {
+      trace,
+      trustsRecord,
+      guarded,
+      signal: closing.signal,
+      discard: (wire) => this.release(wire),
+    });
+    this.wires.add(session.wire);
+    return session;
   }
 
   /** New calls get a new session. Those still running on this one finish there. */
@@ -174,7 +169,9 @@ export class Connection implements Caller {
   }
 
   private release(wire: Wire): void {
-    wire.close().then(() => this.wires.delete(wire));
+    this.wires.delete(wire);
+    const closed: Promise<unknown> = wire.close().then(() => this.closingWires.delete(closed));
+    this.closingWires.add(closed);
   }
 
   private readonly trace: Trace = (describe) => {
@@ -192,6 +189,9 @@ function cancellation({ signal, sent }: Exchange): Failure {
 /** Exit 5 promises that nothing ran, which no longer holds in a later round of a call. */
 function withSendState(failure: Failure, { sent }: Exchange): Failure {
   const { code, message, detail, cause } = failure;
+  if (code === "auth" && sent && !(failure instanceof RelayedFailure)) {
+    return new Failure(code, `${message} ${MAY_HAVE_RUN}`, { detail, cause });
+  }
   if (code !== "unreachable" || failure instanceof RelayedFailure) return failure;
   if (sent) return new Failure("disconnected", `${message} ${MAY_HAVE_RUN}`, { detail, cause });
   return new Failure(code, `${message} The call was not sent; tmcp-dev doctor checks the server.`, { detail, cause });

@@ -1,10 +1,9 @@
-import { ProtocolError, ProtocolErrorCode, SdkError, SdkErrorCode } from "@modelcontextprotocol/client";
+import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import { Failure, isFailureCode, MAY_HAVE_RUN, messageOf } from "../failure.ts";
 import { isObject } from "../json/values.ts";
 import type { ResolvedServer } from "../manifest/resolve.ts";
 import { GATEWAY_KEYS, RelayedFailure } from "./events.ts";
-import type { Exchange } from "./exchange.ts";
-import { silenceLimit } from "./invoke.ts";
+import { type Exchange, Silence } from "./exchange.ts";
 import { causeOf } from "./negotiate.ts";
 import { questionFailure } from "./questions.ts";
 import type { Session } from "./session.ts";
@@ -30,10 +29,10 @@ export function connectFailure({ name }: ResolvedServer, error: unknown, lastWor
 export function callFailure({ server, wire }: Session, exchange: Exchange, error: unknown): Failure {
   const subject = `The server "${server.name}"`;
   if (error instanceof Failure) return error;
-  if (error instanceof ProtocolError) return exchange.possibleQuestion ?? serverError(server, error);
+  if (error instanceof ProtocolError) return serverError(server, error);
   if (!exchange.sent) return connectFailure(server, error, wire.lastWords());
-  if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {
-    const seconds = silenceLimit(server, exchange) / 1000;
+  if (error instanceof Silence) {
+    const seconds = exchange.silenceLimitMs / 1000;
     const message = `${subject} was silent for ${seconds} s (--timeout allows more) and was told to cancel.`;
     return new Failure("timeout", `${message} ${MAY_HAVE_RUN}`, { detail: wire.lastWords() });
   }

@@ -1,7 +1,6 @@
 import type { CallToolRequestOptions, Tool as SdkTool } from "@modelcontextprotocol/client";
 import { isObject, type JsonObject } from "../json/values.ts";
-import { MAX_TIMER_MS, SILENCE_TIMEOUT_MS } from "../limits.ts";
-import type { ResolvedServer } from "../manifest/resolve.ts";
+import { MAX_TIMER_MS } from "../limits.ts";
 import type { Tool } from "../manifest/types.ts";
 import { sleep } from "../streams/waiting.ts";
 import { GATEWAY_KEYS } from "./events.ts";
@@ -15,10 +14,6 @@ const MAX_ROUNDS = 100;
 const IDLE_ROUND_MS = 250;
 /** Lets a gateway's own timeout, with its fuller report, come first. */
 const GATEWAY_MARGIN_MS = 2000;
-
-export function silenceLimit({ entry }: ResolvedServer, { request }: Exchange): number {
-  return request.timeoutMs ?? entry.timeoutMs ?? SILENCE_TIMEOUT_MS;
-}
 
 /** Makes one call, through as many rounds as the server asks for, and gives its final result. */
 export async function invoke(session: Session, tool: Tool, exchange: Exchange): Promise<Reply> {
@@ -63,16 +58,20 @@ export async function send(
   const tagged: Tagged = { ...params, [EXCHANGE]: exchange };
   const options: CallToolRequestOptions = {
     signal: exchange.signal,
-    timeout: Math.min(silenceLimit(server, exchange) + (server.entry.gateway ? GATEWAY_MARGIN_MS : 0), MAX_TIMER_MS),
-    resetTimeoutOnProgress: true,
-    onprogress: ({ progress, total, message }) =>
-      exchange.events.push({ type: "progress", progress, total, message: message && server.redact(message) }),
+    timeout: MAX_TIMER_MS,
+    onprogress({ progress, total, message }) {
+      exchange.heard();
+      exchange.events.push({ type: "progress", progress, total, message: message && server.redact(message) });
+    },
   };
-  if (method !== "tools/call" || !tool)
-    return (await client.request<{ reply: Reply }>({ method, params: tagged }, options)).reply;
   // callTool adds the headers that the schema asks for. Given the definition, it needs no tools/list for that.
-  options.toolDefinition = { name: tool.name, inputSchema: tool.parameters as SdkTool["inputSchema"] };
-  return (await client.callTool({ ...tagged, name: tool.name }, options)).reply as Reply;
+  const toolDefinition = tool && { name: tool.name, inputSchema: tool.parameters as SdkTool["inputSchema"] };
+  const answer: Promise<JsonObject> =
+    method === "tools/call" && toolDefinition
+      ? client.callTool({ ...tagged, name: toolDefinition.name }, { ...options, toolDefinition })
+      : client.request({ method, params: tagged }, options);
+  const limit = exchange.silenceLimitMs + (server.entry.gateway ? GATEWAY_MARGIN_MS : 0);
+  return (await exchange.unlessSilentFor(limit, answer)).reply as Reply;
 }
 
 function paramsFor({ isModern, server, transport }: Session, tool: Tool, { request }: Exchange): JsonObject {

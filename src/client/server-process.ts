@@ -3,6 +3,7 @@ import { runtime } from "#runtime";
 import { Failure, messageOf, systemCode } from "../failure.ts";
 import type { LocalServer } from "../manifest/resolve.ts";
 import type { Child } from "../runtime/types.ts";
+import { readWhole } from "../streams/message-buffer.ts";
 import { ignore, sleep, within } from "../streams/waiting.ts";
 
 const INPUT_GRACE_MS = 700;
@@ -20,17 +21,18 @@ export class ServerProcess {
   readonly child: Child;
   private readonly stderrRead: Promise<void>;
   private stderrTail = "";
+  private guard: Child | undefined;
   private stopping: Promise<void> | undefined;
   private endGrace: () => void = ignore;
 
-  static async start({ name, launch }: LocalServer, trace: Trace): Promise<ServerProcess> {
+  static async start({ name, launch }: LocalServer, trace: Trace, guarded: boolean): Promise<ServerProcess> {
     const { command, args, cwd, env, inherited } = launch;
     trace(() => `starting ${[command, ...args].join(" ")}`);
     try {
-      return new ServerProcess(
-        await runtime.spawnPiped([command, ...args], { cwd, env: { ...inherited, ...env } }),
-        trace,
-      );
+      const child = await runtime.spawnPiped([command, ...args], { cwd, env: { ...inherited, ...env } });
+      const started = new ServerProcess(child, trace);
+      if (guarded) started.guard = await startGuard(child.pid).catch(ignore);
+      return started;
     } catch (error) {
       const detail = startProblem(error, command, cwd);
       throw new Failure("unreachable", `The server "${name}" could not be started.`, { detail });
@@ -61,7 +63,10 @@ export class ServerProcess {
 
   /** Closes its input, then signals whatever is left of its group, within two seconds. */
   stop(): Promise<void> {
-    this.stopping ??= this.endGroup();
+    this.stopping ??= this.endGroup().then(() => {
+      this.guard?.write("\n");
+      this.guard?.endInput();
+    });
     return this.stopping;
   }
 
@@ -103,6 +108,18 @@ export class ServerProcess {
       for (const line of lines) trace(() => `stderr: ${line}`);
     }
   }
+}
+
+/** A shell that waits for our word. If its input ends without one we were killed, and it ends the server's group. */
+async function startGuard(group: number): Promise<Child> {
+  const script = 'read -r _ || { sleep 0.5; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"; }';
+  const guard = await runtime.spawnPiped(["/bin/sh", "-c", script, "tmcp-guard", String(group)], {
+    cwd: "/",
+    env: { PATH: process.env.PATH },
+  });
+  // Reading them to their end is what closes them.
+  for (const output of [guard.stdout, guard.stderr]) readWhole(output).catch(ignore);
+  return guard;
 }
 
 function startProblem(error: unknown, command: string, cwd: string): string {

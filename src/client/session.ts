@@ -2,12 +2,15 @@ import { ProtocolError, ProtocolErrorCode, type Result } from "@modelcontextprot
 import type { JsonObject } from "../json/values.ts";
 import type { ResolvedServer } from "../manifest/resolve.ts";
 import type { TransportKind } from "../manifest/types.ts";
-import { ignore } from "../streams/waiting.ts";
+import { ignore, sleep } from "../streams/waiting.ts";
 import { EXCHANGE, type Exchange, type Tagged } from "./exchange.ts";
 import { answerQuestion, questionFailure } from "./questions.ts";
 import type { LenientClient } from "./sdk-client.ts";
 import type { Wire } from "./transport/wire.ts";
 
+const ASKER_WAIT_MS = 5000;
+const ASKER_POLL_MS = 10;
+const PING_MS = 2000;
 const LOG_LEVELS: unknown[] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 
 /** One negotiated connection. It routes what the server starts, its questions and logs, to the calls they belong to. */
@@ -19,6 +22,8 @@ export class Session {
   readonly calls = new Set<Exchange>();
   /** Its revision comes from the manifest, and no answer of the server has confirmed it yet. */
   assumed = false;
+  /** A call has timed out on it, and no other has been answered since. */
+  wasSilent = false;
   askedForRoots = false;
   onRootsGiven: () => void = ignore;
 
@@ -50,19 +55,37 @@ export class Session {
   }
 
   private async onRequest(method: string, params: Tagged): Promise<Result> {
-    const candidates = this.candidates(params);
-    const asker = candidates.length === 1 ? candidates[0] : undefined;
-    if (method === "elicitation/create" && !asker) {
-      for (const exchange of candidates) exchange.possibleQuestion = questionFailure(this.server.name, params);
-    }
+    if (method !== "elicitation/create") return this.answer(method, params, undefined);
+    const asker = await this.askerOf(params);
     try {
       return await this.answer(method, params, asker);
     } catch (error) {
-      if (method !== "elicitation/create") throw error;
       // The call is cancelled first, so that the tool does not go on as if the user had said no.
       asker?.cancel(error);
       throw new ProtocolError(ProtocolErrorCode.InternalError, "The user has not answered.");
     }
+  }
+
+  /** Of several running calls, the one that asked is the one that cannot end. If none shows itself, all are told. */
+  private async askerOf(question: Tagged): Promise<Exchange | undefined> {
+    const candidates = this.candidates(question);
+    const running = (): Exchange[] => candidates.filter((exchange) => this.calls.has(exchange));
+    const deadline = performance.now() + ASKER_WAIT_MS;
+    while (running().length > 1 && performance.now() < deadline) await sleep(ASKER_POLL_MS);
+    if (running().length === 1 && !candidates.some(({ signal }) => signal.aborted)) return running()[0];
+    const { message } = questionFailure(this.server.name, question);
+    const warning = this.server.redact(`One of several calls got no answer to this. ${message}`);
+    for (const { events } of running()) events.push({ type: "warning", message: warning });
+    return undefined;
+  }
+
+  /** A call may time out because its server is stuck for good. Any answer, even an error, shows that it is not. */
+  isAlive(): Promise<boolean> {
+    const asked = this.client.request({ method: this.isModern ? "server/discover" : "ping" }, { timeout: PING_MS });
+    return asked.then(
+      () => true,
+      (error: unknown) => error instanceof ProtocolError,
+    );
   }
 
   private onLog(params: Tagged): void {

@@ -1,10 +1,10 @@
-import { ProtocolError, SdkError, SdkErrorCode } from "@modelcontextprotocol/client";
+import { ProtocolError } from "@modelcontextprotocol/client";
 import { OPEN_OBJECT } from "../json/bytes.ts";
 import { members, slice } from "../json/navigate.ts";
 import { isObject, type JsonObject } from "../json/values.ts";
 import { ignore, sleep, within } from "../streams/waiting.ts";
-import type { Exchange } from "./exchange.ts";
-import { answerAll, send, silenceLimit } from "./invoke.ts";
+import { type Exchange, Silence } from "./exchange.ts";
+import { answerAll, send } from "./invoke.ts";
 import type { Session } from "./session.ts";
 import { fieldOf, type Reply } from "./transport/envelope.ts";
 import { WireError } from "./transport/wire-error.ts";
@@ -27,7 +27,7 @@ export async function followTask(session: Session, exchange: Exchange, created: 
 }
 
 async function poll(session: Session, exchange: Exchange, taskId: string, first: JsonObject): Promise<Reply> {
-  const limit = silenceLimit(session.server, exchange);
+  const limit = exchange.silenceLimitMs;
   const answered = new Set<string>();
   let [news, newsAt, updates] = ["", 0, 0];
   for (let task = first; ; ) {
@@ -37,8 +37,7 @@ async function poll(session: Session, exchange: Exchange, taskId: string, first:
       [news, newsAt] = [state, performance.now()];
       const message = session.server.redact(String(statusMessage ?? status));
       exchange.events.push({ type: "progress", progress: ++updates, message });
-    } else if (performance.now() - newsAt > limit)
-      throw new SdkError(SdkErrorCode.RequestTimeout, "The task is silent");
+    } else if (performance.now() - newsAt > limit) throw new Silence();
     // Up to 2025-11-25 this request brings the task's questions as well as its result.
     if (!session.isModern && status !== "working") return send(session, exchange, "tasks/result", { taskId });
     const interval = Number(pollIntervalMs ?? pollInterval) || DEFAULT_POLL_MS;

@@ -1,29 +1,43 @@
-/** Lets calls run together, except one that must be alone. They start in the order they came. */
+import { onAbort } from "../streams/waiting.ts";
+
+/** Lets calls run together, except one that must be alone. While that one waits, it holds up nobody. */
 export class Turns {
   private running = 0;
   private isExclusive = false;
-  private readonly waiting: { alone: boolean; start: () => void }[] = [];
+  private readonly waiting = new Set<{ alone: boolean; start(): void }>();
 
-  async take<Value>(alone: boolean, work: () => Promise<Value>): Promise<Value> {
-    await new Promise<void>((start) => {
-      this.waiting.push({ alone, start });
-      this.admit();
+  /** Undefined if the turn is now. Every turn that is had must be ended with `finish`. */
+  wait(alone: boolean, signal: AbortSignal): Promise<void> | undefined {
+    if (this.admit(alone)) return undefined;
+    return new Promise((resolve, reject) => {
+      const waiter = {
+        alone,
+        start() {
+          stopListening();
+          resolve();
+        },
+      };
+      this.waiting.add(waiter);
+      const stopListening = onAbort(signal, () => {
+        this.waiting.delete(waiter);
+        reject(signal.reason);
+      });
     });
-    try {
-      return await work();
-    } finally {
-      this.running--;
-      this.admit();
+  }
+
+  finish(): void {
+    this.running--;
+    for (const waiter of this.waiting) {
+      if (!this.admit(waiter.alone)) continue;
+      this.waiting.delete(waiter);
+      waiter.start();
     }
   }
 
-  private admit(): void {
-    for (let next = this.waiting[0]; next; next = this.waiting[0]) {
-      if (this.running > 0 && (next.alone || this.isExclusive)) return;
-      this.waiting.shift();
-      this.running++;
-      this.isExclusive = next.alone;
-      next.start();
-    }
+  private admit(alone: boolean): boolean {
+    if (this.running > 0 && (alone || this.isExclusive)) return false;
+    this.running++;
+    this.isExclusive = alone;
+    return true;
   }
 }

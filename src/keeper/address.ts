@@ -1,4 +1,4 @@
-import { lstatSync } from "node:fs";
+import { lstatSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { runtime } from "#runtime";
 import { definitionOf } from "../client/identity.ts";
@@ -7,7 +7,7 @@ import type { Project } from "../manifest/project.ts";
 import type { ResolvedServer } from "../manifest/resolve.ts";
 import { VERSION } from "../version.ts";
 
-/** A socket's path may have about 100 bytes, and its name takes 38. */
+/** A socket's path may have about 100 bytes, and its name takes 39. */
 const LONGEST_FOLDER = 60;
 
 export function keeperFolder(): string {
@@ -30,6 +30,8 @@ export function socketPath({ directory, pin }: Project, server: ResolvedServer):
   const ambient = server.endpoint
     ? [...NETWORK_BASELINE, "HOME", "XDG_STATE_HOME"].map((name) => process.env[name])
     : [];
-  const identity = JSON.stringify([VERSION, directory, pin, ambient]) + definitionOf(server);
-  return join(keeperFolder(), `${runtime.sha256(identity).slice(0, 32)}.sock`);
+  // A folder that was removed and made again is another folder to the server that runs in it.
+  const identity = JSON.stringify([VERSION, pin, ambient, statSync(directory).ino]) + definitionOf(server);
+  const family = runtime.sha256(JSON.stringify([directory, server.name])).slice(0, 10);
+  return join(keeperFolder(), `${family}-${runtime.sha256(family + identity).slice(0, 22)}.sock`);
 }

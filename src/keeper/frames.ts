@@ -3,6 +3,7 @@ import type { CallRequest, LiveEvent } from "../client/events.ts";
 import type { FailureCode } from "../failure.ts";
 import { NEWLINE } from "../json/bytes.ts";
 import type { JsonText } from "../json/scan.ts";
+import { parseKeepingDigits } from "../json/values.ts";
 import type { Socket } from "../runtime/types.ts";
 import { MessageBuffer } from "../streams/message-buffer.ts";
 
@@ -21,7 +22,9 @@ export interface KeeperStatus {
 export type Order =
   | ({ type: "call"; alias: string; keepAliveMs: number } & Omit<CallRequest, "args">)
   | { type: "status" }
-  | { type: "stop" };
+  | { type: "stop" }
+  /** From a newer keeper of the same server. The answer is `accepted` once this one has ended. */
+  | { type: "yield"; always: boolean };
 
 /** `accepted` comes before the call is sent, so a keeper that dies without it has run nothing. A result has a body. */
 export type Report =
@@ -57,7 +60,7 @@ export async function* readFrames<Header>(chunks: AsyncIterable<Buffer>): AsyncG
         const end = chunk.indexOf(NEWLINE, at);
         partial.append(chunk.subarray(at, end < 0 ? chunk.length : end));
         if (end < 0) break;
-        header = JSON.parse(partial.take().toString()) as Header & { size: number };
+        header = parseKeepingDigits(partial.take().toString()) as Header & { size: number };
         if (!Number.isSafeInteger(header.size) || header.size < 0) throw new Error("a frame has no size");
         at = end + 1;
       }

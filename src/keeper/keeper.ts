@@ -10,7 +10,8 @@ import type { Tool } from "../manifest/types.ts";
 import type { Listener, Socket } from "../runtime/types.ts";
 import { ignore, within } from "../streams/waiting.ts";
 import { type KeeperStatus, type Order, readFrames, writeFrame } from "./frames.ts";
-import { createGrant } from "./grant.ts";
+import { Grant } from "./grant.ts";
+import { askSiblingsToYield } from "./orders.ts";
 
 /** How long a new keeper waits for its first call. */
 const FIRST_CALL_MS = 10_000;
@@ -23,7 +24,9 @@ export class Keeper {
   readonly ended: Promise<void>;
   private readonly project: Project;
   private readonly connection: Connection;
-  private readonly grant: (alias: string) => Tool | undefined;
+  private readonly grant: Grant;
+  private readonly path: string;
+  private siblingsAsked: Promise<unknown> | undefined;
   /** The sockets that have made a call. A batch between two lines is not idle. */
   private readonly callers = new Set<Socket>();
   private readonly running = new Map<AbortController, Promise<unknown>>();
@@ -34,10 +37,11 @@ export class Keeper {
   private calls = 0;
   private finish: () => void = ignore;
 
-  constructor(project: Project, server: ResolvedServer) {
+  constructor(project: Project, server: ResolvedServer, path: string) {
+    this.path = path;
     this.project = project;
-    this.connection = new Connection(server);
-    this.grant = createGrant(project, server.name);
+    this.connection = new Connection(server, { guarded: true });
+    this.grant = new Grant(project, server.name);
     this.ended = new Promise((resolve) => {
       this.finish = resolve;
     });
@@ -54,6 +58,7 @@ export class Keeper {
       for await (const { header, body } of readFrames<Order>(socket.chunks)) {
         if (header.type === "status") await writeFrame(socket, { type: "status", ...this.status() });
         else if (header.type === "stop") await this.stop(new Failure("disconnected", "The keeper was stopped."));
+        else if (header.type === "yield") await this.giveWay(socket, header.always);
         else if (!(await this.take(socket, header, body, gone))) break;
       }
     } catch {
@@ -78,7 +83,7 @@ export class Keeper {
     if (!this.listener) return false;
     let relay: Promise<void>;
     try {
-      const tool = this.grant(String(order.alias));
+      const tool = this.grant.toolFor(String(order.alias));
       if (!tool) {
         this.stopListening();
         // The successor's server may need what this one holds, such as a port or a profile.
@@ -112,12 +117,29 @@ export class Keeper {
     await writeFrame(socket, { type: "accepted" });
     if (debug)
       await writeFrame(socket, { type: "debug", message: `calling through the keeper with pid ${process.pid}` });
-    for await (const event of this.connection.call(tool, { args, input, timeoutMs, debug }, signal)) {
-      if (event.type === "result") {
-        const { bytes, ...facts } = event.json;
-        await writeFrame(socket, { type: "result", isError: event.isError, ...facts }, bytes);
-      } else await writeFrame(socket, event);
-    }
+    this.siblingsAsked ??= askSiblingsToYield(this.path, false);
+    await this.siblingsAsked;
+    const call = async (): Promise<void> => {
+      for await (const event of this.connection.call(tool, { args, input, timeoutMs, debug }, signal)) {
+        if (event.type === "result") {
+          const { bytes, ...facts } = event.json;
+          await writeFrame(socket, { type: "result", isError: event.isError, ...facts }, bytes);
+        } else await writeFrame(socket, event);
+      }
+    };
+    await call().catch(async (error: unknown) => {
+      const didNotStart = this.connection.server.launch && asFailure(error).code === "unreachable";
+      if (!didNotStart || !(await askSiblingsToYield(this.path, true))) throw error;
+      await call();
+    });
+  }
+
+  private async giveWay(socket: Socket, always: boolean): Promise<void> {
+    if (this.callers.size > 0 || !(always || this.grant.isOutdated())) return socket.close();
+    this.stopListening();
+    await this.connection.close();
+    await writeFrame(socket, { type: "accepted" });
+    this.finish();
   }
 
   /** Decides, after each change, whether to end now, later or not yet. */

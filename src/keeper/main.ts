@@ -15,7 +15,7 @@ export async function runKeeper(rawArgs: string[], pin: string | undefined): Pro
   const server = serverOf(project, name);
   const path = socketPath(project, server);
   if (path !== expectedPath || folderState(dirname(path)) !== "private") return 1;
-  const keeper = new Keeper(project, server);
+  const keeper = new Keeper(project, server, path);
   const { overdue } = watchForStop((failure) => keeper.stop(failure));
 
   // Without the lock, two keepers could each take the other's new socket for a stale one.

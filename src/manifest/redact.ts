@@ -10,6 +10,8 @@ export interface Secret {
 /** Hiding a value as short as "1" or "true" would garble a message and protect nothing. */
 const SHORTEST_SETTING = 6;
 const SHORTEST_CREDENTIAL = 3;
+/** A password such as "postgres" turns up by chance, and hiding it there would give it away. */
+const SHORTEST_UNMISTAKABLE = 12;
 
 export interface Redactor {
   /** Hides the values that went into a server, wherever they turn up. `credentialsOnly` leaves mere settings alone. */
@@ -26,7 +28,7 @@ export function createRedactor(): Redactor {
     },
     redact(text, credentialsOnly = false) {
       const hidden = [...secrets.values()].filter(
-        ({ name, value }) => !credentialsOnly || (namesCredential(name) && value.length >= SHORTEST_SETTING),
+        ({ name, value }) => !credentialsOnly || (namesCredential(name) && value.length >= SHORTEST_UNMISTAKABLE),
       );
       const spellings = hidden.flatMap(spellingsOf).sort((a, b) => b.value.length - a.value.length);
       return spellings.reduce((shown, { name, value }) => shown.split(value).join(`\${${name}}`), text);

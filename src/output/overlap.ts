@@ -30,8 +30,9 @@ export function overlapOf(
   const fields = [...members(bytes, structured.start).values()];
   // SDKs wrap a value that is not an object as the only member of one.
   const wrapped = fields.length === 1 ? fields[0] : undefined;
+  const packed = new Map<Span, Buffer>();
   const matches = (block: Block | undefined, value: Span | undefined): boolean =>
-    block !== undefined && value !== undefined && isSame(bytes, block, value);
+    block !== undefined && value !== undefined && isSame(bytes, block, value, packed);
   const whole = blocks.find((block) => matches(block, wrapped) || matches(block, structured));
   if (whole) return { repeated: new Set([whole]), addsNothing: true };
   if (wrapped && blocks.length > 0) {
@@ -46,11 +47,14 @@ export function overlapOf(
   return { repeated: new Set(), addsNothing: false };
 }
 
-function isSame(bytes: Buffer, { whole, text }: Block, span: Span): boolean {
+/** `packed` keeps each value without its white space, since one value is compared with many blocks. */
+function isSame(bytes: Buffer, { whole, text }: Block, span: Span, packed: Map<Span, Buffer>): boolean {
   const value = slice(bytes, span);
   if (value.equals(slice(bytes, text ?? whole)) || value.equals(slice(bytes, whole))) return true;
   const inText = text && jsonIn(bytes, text)?.bytes;
   if (!inText || inText[0] !== value[0]) return false;
   const isContainer = value[0] === OPEN_OBJECT || value[0] === OPEN_ARRAY;
-  return inText.equals(value) || (isContainer && compact(inText).equals(compact(value)));
+  if (inText.equals(value) || !isContainer) return inText.equals(value);
+  packed.set(span, packed.get(span) ?? compact(value));
+  return compact(inText).equals(packed.get(span) as Buffer);
 }

@@ -1,7 +1,7 @@
 import type { Buffer } from "node:buffer";
 import type { CallEvent, LiveEvent, ResultEvent } from "../client/events.ts";
 import type { Failure } from "../failure.ts";
-import { printable } from "./printable.ts";
+import { abridge, printable } from "./printable.ts";
 import { type Format, type Layout, render } from "./result.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -56,10 +56,14 @@ export async function present(
 export async function presentFailure(
   failure: Failure,
   terminal: Terminal,
-  { format, layout }: Presentation,
+  { format, layout, maxBytes = Number.POSITIVE_INFINITY }: Presentation,
 ): Promise<void> {
   if (format !== "ndjson") return;
-  await terminal.write([await eventLines({ type: "error", code: failure.code }, failure.fullMessage, layout)]);
+  // The whole message is on stderr too, so here it may be cut to fit.
+  for (let message = failure.fullMessage; ; message = abridge(message, message.length >> 1)) {
+    const lines = await eventLines({ type: "error", code: failure.code }, message, layout);
+    if (lines.length <= maxBytes || message.length < 4) return terminal.write([lines]);
+  }
 }
 
 async function writeResult(
@@ -73,7 +77,7 @@ async function writeResult(
       ? rendering.chunks(layout)
       : await (await import("./preview.ts")).withinMaxBytes({ result, rendering, format, layout, maxBytes }),
   );
-  for (const note of rendering.notes) terminal.warn(`tmcp: ${note}`);
+  for (const note of rendering.notes) await terminal.warnAtLength(`tmcp: ${note}`);
 }
 
 function liveLines(event: Extract<LiveEvent, { type: "log" | "progress" }>, layout: Layout): Promise<Buffer> {

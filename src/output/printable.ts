@@ -33,6 +33,12 @@ export function abridge(text: string, length: number): string {
   return `${word > length / 2 ? head.slice(0, word) : head}…`;
 }
 
+/** The start of a text, ending between words so that no secret is cut in two and goes unrecognised. */
+export function excerpt(bytes: Buffer, size: number): string {
+  const text = bytes.toString("utf8", 0, size).trim();
+  return bytes.length <= size ? text : `${text.slice(0, Math.max(0, text.lastIndexOf(" ")))} …`;
+}
+
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }

@@ -5,6 +5,9 @@ import { Failure, messageOf, systemCode } from "../failure.ts";
 /** The reader closed the pipe, which is no failure. */
 export class ReaderGone extends Error {}
 
+/** Nothing more can be printed, so nothing more may run. */
+export class OutputFailure extends Failure {}
+
 /** Any pipe takes this much without blocking. More goes through a thread, so that signals are still handled. */
 const UNBLOCKED_BYTES = 16 * 1024;
 const RETRY_MS = 1;
@@ -33,7 +36,7 @@ export class Sink {
         const code = systemCode(error);
         if (code === "EPIPE" || code === "ECONNRESET") throw new ReaderGone();
         if (code !== "EAGAIN") {
-          throw new Failure("internal", `Cannot write the output: ${messageOf(error)}. A call may have run.`);
+          throw new OutputFailure("internal", `Cannot write the output: ${messageOf(error)}. A call may have run.`);
         }
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       }

@@ -3,7 +3,7 @@ import { closeSync } from "node:fs";
 import { isatty } from "node:tty";
 import { DEFAULT_MAX_LINE } from "./budget.ts";
 import { printable } from "./printable.ts";
-import { Sink, writeMessage } from "./sink.ts";
+import { ReaderGone, Sink, writeMessage } from "./sink.ts";
 import { wrapMessage } from "./wrap.ts";
 
 const STDOUT = 1;
@@ -21,6 +21,7 @@ export class Terminal {
   readonly stdoutIsTty: boolean = isatty(STDOUT);
   readonly stderrIsTty: boolean = isatty(STDERR);
   private readonly stdout = new Sink(STDOUT);
+  private readonly stderr = new Sink(STDERR);
   private writing: Promise<void> = Promise.resolve();
   private showsStatus = false;
 
@@ -50,6 +51,14 @@ export class Terminal {
     this.warnStyled(printable(text));
   }
 
+  /** For a text that may be more than stderr's reader takes at once. */
+  async warnAtLength(text: string): Promise<void> {
+    this.status("");
+    await this.stderr.write(wrapMessage(printable(text), this.maxLine)).catch((error: unknown) => {
+      if (!(error instanceof ReaderGone)) throw error;
+    });
+  }
+
   warnStyled(text: string): void {
     this.status("");
     writeMessage(STDERR, wrapMessage(text, this.maxLine));
@@ -76,7 +85,7 @@ export class Terminal {
 
   /** After a signal, last lines get a moment to go out, and then a stalled reader no longer holds up the exit. */
   abandonOutputSoon(reason: unknown, drainMs: number): void {
-    setTimeout(() => this.stdout.abandon(reason), drainMs + LAST_LINES_MS);
+    for (const sink of [this.stdout, this.stderr]) setTimeout(() => sink.abandon(reason), drainMs + LAST_LINES_MS);
   }
 
   /** Lets a reader such as jq finish while servers are still shutting down. */

@@ -80,9 +80,8 @@ function describe({ keyword, instanceLocation, error }: OutputUnit, root: Spot):
     return `${subject} must be one of ${listed.join(", ")}${more}, not ${given}${meant ? ` (did you mean "${meant}"?)` : ""}`;
   }
   const bound = own(BOUNDS, keyword);
-  return bound
-    ? `${subject} ${bound.replace("%", () => String(shape.keyword(keyword)))}`
-    : `${subject}: ${error.replace(/\.$/, "")}`;
+  const limit = shape.keyword(shape.keyword(keyword) === true ? keyword.replace("exclusiveM", "m") : keyword);
+  return bound ? `${subject} ${bound.replace("%", () => String(limit))}` : `${subject}: ${error.replace(/\.$/, "")}`;
 }
 
 function describeMissing(name: string, parent: Spot): string {

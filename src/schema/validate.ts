@@ -19,14 +19,24 @@ export function violations(value: unknown, schema: JsonObject): OutputUnit[] {
 }
 
 function validatorFor(schema: JsonObject): Validator {
-  const text = JSON.stringify(schema);
-  const usable = (text.includes('"nullable"') ? JSON.parse(text, allowNull) : JSON.parse(text)) as Schema;
+  const usable = JSON.parse(JSON.stringify(schema), (_key, node: unknown) =>
+    isObject(node) ? modernized(node) : node,
+  ) as Schema;
   return new Validator(usable, { shortCircuit: false, formatAssertions: false });
 }
 
-/** Schemas made from OpenAPI say `nullable`, which JSON Schema does not know. */
-function allowNull(_key: string, node: unknown): unknown {
-  if (!isObject(node) || node.nullable !== true) return node;
+/** Schemas made from OpenAPI say `nullable`, and make a bound exclusive with a boolean, as JSON Schema once did. */
+function modernized(node: JsonObject): JsonObject {
+  for (const [flag, bound] of [
+    ["exclusiveMinimum", "minimum"],
+    ["exclusiveMaximum", "maximum"],
+  ] as const) {
+    // Under "properties" the same keys name parameters, whose schemas may be booleans too.
+    if (typeof node[flag] !== "boolean" || !(typeof node[bound] === "number" || typeof node.type === "string"))
+      continue;
+    node[flag] = node[flag] ? node[bound] : undefined;
+  }
+  if (node.nullable !== true) return node;
   if (node.type === undefined) return { anyOf: [{ type: "null" }, node] };
   return { ...node, type: [node.type, "null"].flat(), ...(Array.isArray(node.enum) && { enum: [...node.enum, null] }) };
 }

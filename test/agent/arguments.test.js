@@ -117,3 +117,14 @@ for (const [words, expected] of [
   test(`hint: ${words.join(" ")}`, () =>
     assert.rejects(readArguments(words, tool, new AbortController().signal), expected));
 }
+
+test("a bound that a boolean makes exclusive is read as OpenAPI means it", async () => {
+  const bounded = {
+    alias: "t",
+    parameters: {
+      properties: { n: { type: "number", minimum: 0, exclusiveMinimum: true, maximum: 5, exclusiveMaximum: false } },
+    },
+  };
+  for (const n of [1, 5]) assert.equal(await checkArguments(`{"n":${n}}`, bounded), undefined);
+  await assert.rejects(checkArguments('{"n":0}', bounded), /"n" must be more than 0/);
+});

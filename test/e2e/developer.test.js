@@ -74,7 +74,7 @@ test("instructions replace their own block and leave the rest of the file alone"
       "$chunks",
       "--batch",
       "--input",
-      "`s` (16 tools): about, ask",
+      "`s` (17 tools): about, ask",
     ])
       assert.ok(printed.includes(taught), taught);
     const head = "\uFEFF# Ours\r\n$& costs $1";

@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
-import { BUILD } from "../support/executables.js";
+import { BUILD, until } from "../support/executables.js";
 import { createProject, fails, fixture, listening, ok, rawHttp, withRawServer } from "../support/project.js";
 import { everythingOverHttp, freePort } from "../support/reference.js";
-import { scratch } from "../support/scratch.js";
+import { isRunning, scratch } from "../support/scratch.js";
 
 /** A project whose one tool, `s__t`, is on a server of the test's own. */
 async function withSite(respond, entry, body) {
@@ -198,4 +198,50 @@ test("a proxy, a private CA and NO_PROXY are honoured", async () => {
   } finally {
     await Promise.all([server.stop(), proxy.stop()]);
   }
+});
+
+test("a 400 or 404 that may be the tool's own is not taken for a refusal, so the call runs once", async () => {
+  const own = JSON.stringify({ jsonrpc: "2.0", id: 0, error: { code: -32050, message: "no such issue" } });
+  for (const [status, body, code] of [
+    [400, '{"error":"row 2 is invalid"}', 6],
+    [404, "no such row", 6],
+    [422, "", 6],
+    [302, "", 6],
+    [404, own, 1],
+  ]) {
+    let calls = 0;
+    const respond = (request, response) => {
+      if (request.headers["mcp-method"] !== "tools/call")
+        return response
+          .setHeader("content-type", "application/json")
+          .end('{"jsonrpc":"2.0","id":1,"result":{"resultType":"complete"}}');
+      calls++;
+      return response.writeHead(status, { location: "/mcp" }).end(body);
+    };
+    await withSite(respond, MODERN, async (project) =>
+      fails(await project.call("s__t"), code, /may have run|no such issue/),
+    );
+    assert.equal(calls, 1, `status ${status}`);
+  }
+});
+
+test("a password in the URL is sent as Basic, and is not shown in that form either", async () => {
+  const server = await rawHttp({ key: "other" });
+  try {
+    const project = projectFor({ url: server.url.replace("//", "//u:${MY_PASSWORD}@") }, { MY_PASSWORD: "hunter2" });
+    fails(await project.call("s__t"), 4, /It said: bad key \$\{authorization\}\n/);
+  } finally {
+    await server.stop();
+  }
+});
+
+test("a signal ends a headers helper that is still running", async () => {
+  const project = projectFor({
+    url: `http://127.0.0.1:${await freePort()}/`,
+    headersHelper: "echo $$ > pid; exec sleep 60",
+  });
+  const running = project.start("tmcp", ["call", "s__t"]);
+  const pid = await until(() => existsSync(`${project.root}/pid`) && project.read("pid").trim());
+  running.child.kill("SIGINT");
+  assert.deepEqual([(await running.done).code, isRunning(pid)], [130, false]);
 });

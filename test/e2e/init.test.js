@@ -181,3 +181,18 @@ test("when only personal files have servers, init names them and waits for --use
   fails(await project.dev(["init"], { env }), 3, /\.cursor\/mcp.json.*--user/);
   ok(await project.dev(["init", "--user"], { env }));
 });
+
+test("a password that is an ordinary word changes no name or value of a tool", async () => {
+  const tools = [
+    {
+      name: "postgres_query",
+      description: "Asks postgres",
+      inputSchema: { properties: { kind: { enum: ["postgres"] }, n: { maximum: 1234567 } } },
+    },
+  ];
+  const s = { ...changeable("s"), env: { DB_PASSWORD: "postgres", PIN_SECRET: "123456" } };
+  const { name, description, parameters } = (
+    await createProject({ servers: { s }, files: { "s.json": { tools } } }).init()
+  ).manifest().mcpTools.s__postgres_query;
+  assert.deepEqual({ name, description, inputSchema: parameters }, tools[0]);
+});

@@ -6,11 +6,12 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { until } from "../support/executables.js";
 import { createProject, events, fails, ok, rawStdio } from "../support/project.js";
+import { freePort } from "../support/reference.js";
 import { isRunning } from "../support/scratch.js";
 
-function keptTest(name, body) {
+function keptTest(name, body, options = {}) {
   test(name, async () => {
-    const server = rawStdio();
+    const server = rawStdio(options);
     const s = { ...server.config, env: { COLOUR: "${COLOUR:-red}" } };
     const project = await createProject({ servers: { s }, env: { TMCP_KEEP_ALIVE: "" } }).init();
     const keepers = async () => JSON.parse(ok(await project.dev(["status", "--format", "json"]))).keepers;
@@ -146,4 +147,59 @@ keptTest("a folder that others can enter is not used, and the call still works",
   chmodSync(folder, 0o755);
   const result = await project.call("s__count");
   assert.deepEqual([result.code, result.stderr, readdirSync(folder)], [0, "", []]);
+});
+
+keptTest(
+  "an idle keeper gives way when its server holds what the next one needs",
+  async ({ project, keepers }) => {
+    ok(await project.call("s__count"));
+    assert.equal(JSON.parse(await project.text("s__about", {}, { env: { COLOUR: "blue" } })).env.COLOUR, "blue");
+    assert.equal((await keepers()).length, 1);
+  },
+  { holds: await freePort() },
+);
+
+keptTest("a keeper of an outdated definition ends when its successor starts", async ({ project, server }) => {
+  ok(await project.call("s__count"));
+  const old = server.pids().at(-1);
+  project.editManifest(({ mcpServers }) => mcpServers.s.args.push("extra"));
+  ok(await project.call("s__count"));
+  assert.ok(!isRunning(old));
+});
+
+keptTest(
+  "a server that is stuck is replaced after a timeout, and one that is only slow is not",
+  async ({ project }) => {
+    ok(await project.call("s__count"));
+    fails(await project.call("s__hang", {}, ["--timeout", "0.2"]), 6, /silent/);
+    assert.equal(await project.text("s__count"), "2");
+    fails(await project.call("s__block", {}, ["--timeout", "0.2"]), 6, /silent/);
+    assert.equal(await project.text("s__count"), "1");
+  },
+);
+
+keptTest("a call that waits to run alone holds up no other, and gives up in time", async ({ project, server }) => {
+  const hanging = project.start("tmcp", ["call", "s__hang"]);
+  await until(() => server.calls().length === 1);
+  const waiting = project.start("tmcp", ["call", "s__count", "--input", "{}", "--timeout", "2"]);
+  assert.equal(await project.text("s__count"), "1");
+  fails(await waiting.done, 5, /must run alone.*not sent/);
+  hanging.child.kill();
+  await hanging.done;
+});
+
+keptTest(
+  "a killed keeper's server ends even if it ignores the end of its input and SIGTERM",
+  async ({ project, server, keepers }) => {
+    ok(await project.call("s__count"));
+    process.kill((await keepers())[0].pid, "SIGKILL");
+    await until(() => !server.pids().some(isRunning));
+  },
+  { stubborn: true },
+);
+
+keptTest("an answer keeps its digits", async ({ project, server }) => {
+  const questions = [{ message: "Id?", requestedSchema: { properties: { id: { type: "integer" } } } }];
+  ok(await project.call("s__ask", { questions }, ["--input", '{"id":7960607143101464577}']));
+  assert.match(server.received().at(-1).line, /"id":7960607143101464577\}/);
 });

@@ -139,3 +139,19 @@ test("large results of concurrent calls never mix", async () => {
     sizes[id] = (sizes[id] ?? 0) + (text?.length ?? 0);
   assert.deepEqual(Object.values(sizes), Array(6).fill(600_000));
 });
+
+test("--max-bytes also bounds what goes to stderr and an error event, and loses neither", async () => {
+  const result = { content: [text("{}"), text("warning ".repeat(5000))] };
+  const { stdout, stderr } = await show(result, "--format", "data", "--max-bytes", "500");
+  assert.ok(stdout === "{}\n" && stderr.length < 500);
+  assert.deepEqual(JSON.parse(readFileSync(stderr.match(/result is in (\S+)/)[1], "utf8")), result);
+  const rejected = await project.call("s__reject", { message: "why ".repeat(300) }, [
+    "--format",
+    "ndjson",
+    "--max-bytes",
+    "200",
+  ]);
+  assert.ok(
+    rejected.stdout.length <= 200 && events(rejected.stdout)[0].code === "tool_error" && rejected.stderr.length > 1200,
+  );
+});

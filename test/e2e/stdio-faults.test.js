@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { until } from "../support/executables.js";
-import { createProject, fails, ok, rawStdio, withRawServer } from "../support/project.js";
+import { createProject, events, fails, ok, rawStdio, withRawServer } from "../support/project.js";
 import { isRunning } from "../support/scratch.js";
 
 const noneLeft = (server) => assert.deepEqual(server.pids().filter(isRunning), []);
@@ -114,3 +114,39 @@ test("a server gets its own variables, those it names and the baseline, in the p
   ];
   assert.deepEqual([Object.keys(about.env).sort(), about.env.OWN, about.cwd], [expected, "s", project.root]);
 });
+
+test("log lines that quote messages are not taken for messages", () =>
+  withRawServer("stdio", { chatty: true }, async (project) => {
+    assert.match(await project.text("s__roots"), /file:/);
+  }));
+
+test("time spent waiting for our own reader is not the server's silence", () =>
+  withRawServer("stdio", {}, async (project) => {
+    const args = JSON.stringify({ steps: 2000, ms: 0, message: "x".repeat(1000) });
+    const late = await project.sh(`tmcp call s__slow '${args}' --format ndjson --timeout 1 | { sleep 3; tail -1; }`);
+    assert.equal(late.stdout, '{"type":"end","isError":false}\n');
+    ok(await project.call("s__slow", { steps: 8, ms: 200, message: null }, ["--timeout", "1"]));
+  }));
+
+test("a batch runs nothing more once its output cannot be written", { skip: process.platform !== "linux" }, () =>
+  withRawServer("stdio", {}, async (project, server) => {
+    fails(
+      await project.sh("tmcp call --batch >/dev/full", { input: '{"tool":"s__count"}\n'.repeat(3) }),
+      6,
+      /Cannot write/,
+    );
+    assert.equal(server.calls().length, 1);
+  }),
+);
+
+test("of two running calls, a question goes to the one that asked", () =>
+  withRawServer("stdio", {}, async (project) => {
+    const input =
+      '{"tool":"s__slow","args":{"steps":5,"silent":true}}\n{"tool":"s__ask","args":{"questions":[{"message":"Delete?"}]}}\n';
+    const all = events((await project.tmcp(["call", "--batch", "--jobs", "2"], { input })).stdout);
+    const endings = all.filter(({ type }) => type === "end" || type === "error").map(({ id, code }) => [id, code]);
+    assert.deepEqual(endings, [
+      [1, undefined],
+      [2, "input_required"],
+    ]);
+  }));

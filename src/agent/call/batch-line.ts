@@ -5,6 +5,7 @@ import { describeJsonError } from "../../json/file.ts";
 import { members, parseSpan, type Span, slice } from "../../json/navigate.ts";
 import { withoutByteOrderMark } from "../../json/object-text.ts";
 import { JsonTooDeepError, scanJson } from "../../json/scan.ts";
+import { parseKeepingDigits } from "../../json/values.ts";
 import { printable } from "../../output/printable.ts";
 import { checkedInput } from "./options.ts";
 
@@ -62,7 +63,7 @@ export function readBatchLine(line: Buffer, number: number, maxLine: number): Ba
     call: () => ({
       alias: parseSpan(bytes, tool) as string,
       args: args && slice(bytes, args),
-      input: input && checkedInput(parseSpan(bytes, input)),
+      input: input && checkedInput(parseKeepingDigits(slice(bytes, input).toString())),
     }),
   };
 }

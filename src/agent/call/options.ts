@@ -2,7 +2,7 @@ import type { ArgsDef, ParsedArgs } from "citty";
 import { numberFlag } from "../../cli/flags.ts";
 import type { CallRequest } from "../../client/events.ts";
 import { Failure } from "../../failure.ts";
-import { isObject, parseOrUndefined } from "../../json/values.ts";
+import { isObject, parseKeepingDigits, parseOrUndefined } from "../../json/values.ts";
 import type { Presentation } from "../../output/present.ts";
 import { FORMATS } from "../../output/result.ts";
 import type { Terminal } from "../../output/terminal.ts";
@@ -35,7 +35,7 @@ export function settingsOf(flags: CallFlags, terminal: Terminal): CallSettings {
   const seconds = numberFlag("--timeout", flags.timeout, 0.001, false);
   return {
     timeoutMs: seconds && Math.round(seconds * 1000),
-    input: flags.input === undefined ? undefined : checkedInput(parseOrUndefined(flags.input)),
+    input: flags.input === undefined ? undefined : checkedInput(parseOrUndefined(flags.input, parseKeepingDigits)),
     debug: terminal.debugging,
   };
 }

@@ -4,9 +4,8 @@ import type { CallEvent } from "../../client/events.ts";
 import { asFailure } from "../../failure.ts";
 import type { Tool } from "../../manifest/types.ts";
 import { type Presentation, present, presentFailure } from "../../output/present.ts";
-import { ReaderGone } from "../../output/sink.ts";
+import { OutputFailure, ReaderGone } from "../../output/sink.ts";
 import type { Terminal } from "../../output/terminal.ts";
-import { ignore } from "../../streams/waiting.ts";
 
 export interface PreparedCall {
   tool: Tool;
@@ -27,10 +26,12 @@ export async function perform(
     terminal.warn(`${speaker}: ${tool.alias} reported an error; its result says why.`);
     return "tool_error";
   } catch (error) {
-    if (error instanceof ReaderGone) throw error;
+    if (error instanceof ReaderGone || error instanceof OutputFailure) throw error;
     const failure = asFailure(error);
     reportFailure(terminal, failure, speaker);
-    await presentFailure(failure, terminal, presentation).catch(ignore);
+    await presentFailure(failure, terminal, presentation).catch((unwritten: unknown) => {
+      if (id !== undefined) throw unwritten;
+    });
     return failure.code;
   }
 }

@@ -8,7 +8,7 @@ import { VERSION } from "../../version.ts";
 import { WireError } from "../transport/wire-error.ts";
 import { fetchError } from "./replies.ts";
 
-type Request = Pick<RequestInit, "method" | "body" | "signal"> & { headers: Record<string, string> };
+type Request = Pick<RequestInit, "method" | "body"> & { headers: Record<string, string>; signal: AbortSignal };
 
 const MAX_REDIRECTS = 5;
 
@@ -30,14 +30,16 @@ export class RemoteEndpoint {
     this.server = server;
     this.url = new URL(url);
     this.address = this.url.origin + this.url.pathname;
-    this.fixedHeaders = { "user-agent": `tmcp/${VERSION}`, ...takeUserInfo(this.url), ...this.checked(headers) };
+    const userInfo = takeUserInfo(this.url);
+    if (userInfo.authorization) server.conceal({ name: "authorization", value: userInfo.authorization });
+    this.fixedHeaders = { "user-agent": `tmcp/${VERSION}`, ...userInfo, ...this.checked(headers) };
     this.bearer = new Bearer(server);
   }
 
   /** Sends a request with the server's credentials, which are renewed once if they are turned down. */
   async fetch(request: Request, url: URL = this.url): Promise<Response> {
     for (let isRetry = false; ; isRetry = true) {
-      const own = this.server.endpoint.helper ? await this.withHelperHeaders() : this.fixedHeaders;
+      const own = this.server.endpoint.helper ? await this.withHelperHeaders(request.signal) : this.fixedHeaders;
       const token = own.authorization === undefined ? await this.bearer.token() : undefined;
       const headers = { ...own, ...request.headers, ...(token && { authorization: `Bearer ${token}` }) };
       const response = await this.followRedirects(url, { ...request, headers });
@@ -52,18 +54,21 @@ export class RemoteEndpoint {
     }
   }
 
-  /** Resolves once no refresh token is spent and unsaved. */
+  /** Resolves once no refresh token is spent and unsaved, and no helper is running. */
   settled(): Promise<unknown> {
-    return this.bearer.settled();
+    return Promise.all([this.bearer.settled(), this.helperHeaders?.catch(ignore)]);
   }
 
-  private async withHelperHeaders(): Promise<Record<string, string>> {
+  private async withHelperHeaders(signal: AbortSignal): Promise<Record<string, string>> {
     this.helperHeaders ??= import("./headers-helper.ts").then(async ({ runHeadersHelper }) => {
-      const headers = await runHeadersHelper(this.server);
+      const headers = await runHeadersHelper(this.server, signal);
       for (const [name, value] of Object.entries(headers)) this.server.conceal({ name, value });
       return { ...this.fixedHeaders, ...this.checked(headers) };
     });
-    return this.helperHeaders;
+    return this.helperHeaders.catch((error: unknown) => {
+      this.helperHeaders = undefined;
+      throw error;
+    });
   }
 
   private async followRedirects(first: URL, request: Request): Promise<Response> {
@@ -75,8 +80,8 @@ export class RemoteEndpoint {
       if (location === null || !URL.canParse(location, url)) return response;
       response.body?.cancel().catch(ignore);
       url = new URL(location, url);
-      // A 303 reports on a request that has been acted on, so that request must not be sent again.
-      const wasActedOn = response.status === 303 && request.method === "POST";
+      // These may report on a request that has been acted on, so that request must not be sent again.
+      const wasActedOn = (response.status === 302 || response.status === 303) && request.method === "POST";
       if (url.origin === this.url.origin && hops < MAX_REDIRECTS && !wasActedOn) continue;
       throw new WireError(wasActedOn ? "bad_reply" : "refused", "redirected the request, and tmcp did not follow", {
         detail: `${this.address} leads to ${url.origin}${url.pathname}. If that is the server, put it in the config and run tmcp-dev init.`,

@@ -1,8 +1,9 @@
 import { Buffer } from "node:buffer";
 import { messageOf, systemCode } from "../../failure.ts";
+import { isObject, parseOrUndefined } from "../../json/values.ts";
+import { excerpt } from "../../output/printable.ts";
 import { asBuffer } from "../../streams/message-buffer.ts";
 import { ignore, within } from "../../streams/waiting.ts";
-import { excerpt } from "../transport/wire.ts";
 import { readingError, WireError } from "../transport/wire-error.ts";
 
 const ERROR_BODY_BYTES = 1024 * 1024;
@@ -29,13 +30,26 @@ function isHtml(response: Response, body: Buffer): boolean {
   return type.includes("html") || /^\s*<(?:!doctype|html)/i.test(body.toString("latin1", 0, SHOWN_BYTES));
 }
 
+/** Statuses about the request's address, form or rate, which are given before anything acts on it. */
+const BEFORE_ANY_TOOL = [402, 405, 406, 407, 410, 411, 413, 414, 415, 421, 426, 429, 431];
+
+/** A 400 or a 404 may as well be a tool's own failure, so it counts only with the body that a transport or a router gives. */
+function wasTurnedAway(response: Response, body: Buffer): boolean {
+  if (response.status !== 400 && response.status !== 404) return BEFORE_ANY_TOOL.includes(response.status);
+  const text = body.toString().trim();
+  const reply = parseOrUndefined(text);
+  if (isObject(reply) && "jsonrpc" in reply) return true;
+  return (
+    isHtml(response, body) || /^(?:404 )?(?:page )?(?:not found|bad request)?$|session|protocol.?version/i.test(text)
+  );
+}
+
 export function statusError(response: Response, body: Buffer, address: string): WireError {
   const { status } = response;
   const said = body.length === 0 || isHtml(response, body) ? "" : ` It said: ${excerpt(body, SHOWN_BYTES)}`;
   const wait = response.headers.get("retry-after");
   const detail = `The address is ${address}.${said}${wait ? ` It asks to retry after ${wait}.` : ""}`;
-  // A 5xx or a timeout may come from a proxy that had already passed the request on.
-  const kind = status < 500 && status !== 408 && status !== 499 ? "refused" : "bad_reply";
+  const kind = wasTurnedAway(response, body) ? "refused" : "bad_reply";
   return new WireError(kind, `answered with HTTP status ${status}`, { status, detail });
 }
 

@@ -2,6 +2,7 @@ import { Buffer, isUtf8 } from "node:buffer";
 import { OPEN_ARRAY } from "../../json/bytes.ts";
 import { elements, parseSpan, type Span, slice, stringEnd } from "../../json/navigate.ts";
 import { type JsonText, scanJson } from "../../json/scan.ts";
+import { parseKeepingDigits } from "../../json/values.ts";
 
 /** A result, still as bytes, and where its members are within them. */
 export interface Reply {
@@ -49,7 +50,14 @@ export function readEnvelopes(received: Buffer): Envelope[] {
     }
     return { json: { ...json, bytes: slice(bytes, result) }, fields };
   };
-  return [{ has: (member) => top.has(member), parse: (member) => parseSpan(bytes, top.get(member)), reply }];
+  const parse = (member: string): unknown => {
+    const span = top.get(member);
+    const isPassedOn = member === "error" || member === "params";
+    return span && isPassedOn
+      ? parseKeepingDigits(bytes.toString("utf8", span.start, span.end))
+      : parseSpan(bytes, span);
+  };
+  return [{ has: (member) => top.has(member), parse, reply }];
 }
 
 export function fieldOf({ json, fields }: Reply, name: string): unknown {

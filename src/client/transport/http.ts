@@ -96,7 +96,7 @@ export class HttpWire extends StreamingWire {
   private async readRefusal(response: Response, id: unknown): Promise<void> {
     const body = await readExcerpt(response);
     const reply = parseOrUndefined(body.toString());
-    const sessionIsGone = response.status === 404 && this.sessionId !== undefined;
+    const sessionIsGone = response.status === 404 && this.sessionId !== undefined && /session/i.test(body.toString());
     if (isObject(reply) && reply.id === id && reply.error && !sessionIsGone) this.receive(body, id);
     if (this.awaits(id)) throw statusError(response, body, this.endpoint.address);
   }

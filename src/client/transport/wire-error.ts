@@ -21,9 +21,9 @@ export class WireError extends Error {
     this.status = status;
   }
 
-  /** The server turned the request away unread, as it does for an unknown session, revision or transport. */
+  /** The status is one that an unknown session, revision or transport would get. */
   get isMisaddressed(): boolean {
-    return this.kind === "refused" && [400, 404, 405, 406, 410, 415].includes(this.status ?? 0);
+    return [400, 404, 405, 406, 410, 415].includes(this.status ?? 0);
   }
 }
 

@@ -1,13 +1,14 @@
 import type { Buffer } from "node:buffer";
 import type { JSONRPCMessage, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
-import { Failure, messageOf } from "../../failure.ts";
+import { Failure } from "../../failure.ts";
 import { OPEN_OBJECT } from "../../json/bytes.ts";
-import { JsonSyntaxError } from "../../json/scan.ts";
 import { isObject } from "../../json/values.ts";
+import { excerpt } from "../../output/printable.ts";
 import { EXCHANGE, type Exchange, type Tagged } from "../exchange.ts";
 import type { Trace } from "../server-process.ts";
 import { type Envelope, readEnvelopes } from "./envelope.ts";
-import { readingError, WireError } from "./wire-error.ts";
+import { answerWithin, unreadableError } from "./unreadable.ts";
+import { WireError } from "./wire-error.ts";
 
 export interface Outgoing {
   /** Only a request has one. */
@@ -40,6 +41,7 @@ export abstract class Wire implements Transport {
   lost: WireError | undefined;
   protected readonly trace: Trace;
   private handshakeSent = false;
+  private hasAnswered = false;
   private readonly pending = new Map<string, Pending>();
 
   constructor(trace: Trace) {
@@ -105,12 +107,12 @@ export abstract class Wire implements Transport {
 
   /** Waits while the reader of the only running call is behind. With several calls, one must not hold up the rest. */
   protected backPressure(origin?: unknown): Promise<void> | undefined {
-    const events = this.pending.get(String(origin ?? this.onlyPending()))?.exchange?.events;
-    return events?.congested ? events.drained() : undefined;
+    const exchange = this.pending.get(String(origin ?? this.onlyPending()))?.exchange;
+    return exchange?.events.congested ? exchange.events.drained().then(() => exchange.heard()) : undefined;
   }
 
   /** Takes in one line, body or event. `origin` is the request on whose own stream it came, if any. */
-  protected receive(bytes: Buffer, origin?: unknown): void {
+  protected receive(bytes: Buffer, origin?: unknown, isPartOfLine = false): void {
     if (!bytes.includes(OPEN_OBJECT)) {
       this.skip(bytes);
       return;
@@ -118,29 +120,14 @@ export abstract class Wire implements Transport {
     try {
       for (const envelope of readEnvelopes(bytes)) this.deliver(envelope, bytes, origin);
     } catch (error) {
-      const head = bytes.toString("latin1", 0, EXCERPT_BYTES);
-      const opening = head.search(/\{\s*"(?:jsonrpc|result|id)"/);
-      // A banner with no newline, or a byte order mark, ends up in front of a message.
-      if (opening > 0 && bytes[0] !== OPEN_OBJECT) {
-        this.skip(bytes.subarray(0, opening));
-        this.receive(bytes.subarray(opening), origin);
-      } else if (opening === 0 && /"(?:result|error)"\s*:/.test(head) && !/"method"\s*:/.test(head)) {
-        this.failUnreadable(bytes, error, origin);
+      const answer = isPartOfLine ? undefined : answerWithin(bytes);
+      if (answer?.start === 0) this.settle(origin ?? answer.id ?? this.onlyPending(), unreadableError(error));
+      else if (answer && !this.hasAnswered) {
+        // A banner with no newline, or a byte order mark, ends up in front of the first answer.
+        this.skip(bytes.subarray(0, answer.start));
+        this.receive(bytes.subarray(answer.start), origin, true);
       } else this.skip(bytes);
     }
-  }
-
-  private failUnreadable(bytes: Buffer, error: unknown, origin: unknown): void {
-    const [head, tail] = [bytes.toString("latin1", 0, 64), bytes.toString("latin1", Math.max(0, bytes.length - 64))];
-    const named = head.match(/^\{[^{]*"id"\s*:\s*(\d+)\s*,/) ?? tail.match(/"id"\s*:\s*(\d+)[^{}]*\}\s*$/);
-    const problem =
-      error instanceof JsonSyntaxError
-        ? new WireError(
-            "bad_reply",
-            `sent a reply that is not valid JSON (${messageOf(error)} at byte ${error.offset})`,
-          )
-        : readingError(error);
-    this.settle(origin ?? named?.[1] ?? this.onlyPending(), problem);
   }
 
   private deliver(envelope: Envelope, bytes: Buffer, origin: unknown): void {
@@ -153,7 +140,9 @@ export abstract class Wire implements Transport {
   private deliverRequest(envelope: Envelope, method: string, origin: unknown): void {
     const id = envelope.parse("id") ?? undefined;
     const sent = envelope.parse("params");
-    const params: Tagged = { ...(isObject(sent) ? sent : {}), [EXCHANGE]: this.pending.get(String(origin))?.exchange };
+    // The SDK drops a whole notification for a null where a field should be left out.
+    const given = Object.entries(isObject(sent) ? sent : {}).filter(([, value]) => value !== null);
+    const params: Tagged = { ...Object.fromEntries(given), [EXCHANGE]: this.pending.get(String(origin))?.exchange };
     this.trace(() => `received ${method}`);
     this.emit(id === undefined ? { method, params } : { id, method, params });
   }
@@ -165,6 +154,8 @@ export abstract class Wire implements Transport {
     const id = envelope.parse("id") ?? (error ? (origin ?? this.onlyPending()) : undefined);
     const request = this.pending.get(String(id));
     if (!request) return false;
+    // The handshake, unlike a refused probe, shows that the server's start-up is over.
+    this.hasAnswered ||= !error;
     const result = request.exchange ? standIn(envelope) : envelope.parse("result");
     if (!error && !isObject(result)) {
       this.settle(id, new WireError("bad_reply", "sent a reply whose result is missing or is not an object"));
@@ -187,12 +178,6 @@ export abstract class Wire implements Transport {
   private onlyPending(): string | undefined {
     return this.pending.size === 1 ? this.pending.keys().next().value : undefined;
   }
-}
-
-/** The start of a text, ending between words so that no secret is cut in two and goes unrecognised. */
-export function excerpt(bytes: Buffer, size: number): string {
-  const text = bytes.toString("utf8", 0, size).trim();
-  return bytes.length <= size ? text : `${text.slice(0, Math.max(0, text.lastIndexOf(" ")))} …`;
 }
 
 function encode(message: JSONRPCMessage): Outgoing {

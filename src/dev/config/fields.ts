@@ -1,3 +1,4 @@
+import { createDefu } from "defu";
 import { isObject, type JsonObject, own } from "../../json/values.ts";
 import type { KeyPath } from "./types.ts";
 
@@ -69,9 +70,13 @@ export function withoutUnset<Fields extends object>(fields: Fields): Fields {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields;
 }
 
-/** Lays `over` on `under` key by key, replacing lists. defu would drop names such as `constructor`. */
+/** defu would join two lists, but `args` must be replaced. */
+const layer = createDefu((merged, key, value) => {
+  if (Array.isArray(value)) merged[key] = value;
+  return Array.isArray(value);
+});
+
+/** Lays `over` on `under` key by key. */
 export function mergeKeys(over: unknown, under: unknown): unknown {
-  if (!isObject(over) || !isObject(under)) return over === undefined ? under : over;
-  const keys = new Set([...Object.keys(under), ...Object.keys(over)]);
-  return Object.fromEntries([...keys].map((key) => [key, mergeKeys(own(over, key), own(under, key))]));
+  return isObject(over) && isObject(under) ? layer(over, under) : over;
 }

@@ -29,7 +29,8 @@ export class Relay {
   private readonly servers = new Map<string, ResolvedServer>();
   private readonly pool = new ServerPool((server) => {
     this.servers.set(server.name, server);
-    return new Connection(server, this.terminal.debugging ? (message) => this.terminal.debug(message) : undefined);
+    const onDebug = this.terminal.debugging ? (message: string): void => this.terminal.debug(message) : undefined;
+    return new Connection(server, { onDebug, guarded: true });
   });
 
   constructor(project: Project, audit: Audit, terminal: Terminal) {

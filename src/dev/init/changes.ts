@@ -3,11 +3,10 @@ import { own } from "../../json/values.ts";
 import { isEnabled } from "../../manifest/project.ts";
 import type { Manifest, ToolEntry } from "../../manifest/types.ts";
 import { count } from "../../output/printable.ts";
+import { serversOf } from "./curate.ts";
 
 /** What differs between two manifests, a line each. A server that comes or goes is one line, not one for each tool. */
 export function describeChanges(before: Manifest, after: Manifest): string[] {
-  const serversOf = ({ mcpServers, mcpTools }: Manifest): Set<string> =>
-    new Set([...Object.keys(mcpServers), ...Object.values(mcpTools).map(({ server }) => server)]);
   const [had, has] = [serversOf(before), serversOf(after)];
   const lines: string[] = [];
   for (const name of new Set([...had, ...has])) {

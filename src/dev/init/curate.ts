@@ -29,7 +29,7 @@ export function curate(previous: Manifest, findings: Finding[], policy: Policy):
   const servers = new Map(Object.entries(previous.mcpServers).filter(([name]) => !pruned.includes(name)));
   const before = Object.entries(previous.mcpTools).filter(([, { server }]) => !pruned.includes(server));
   const byName = new Map(findings.map((finding) => [finding.name, finding]));
-  const known = new Set([...before.map(([, { server }]) => server), ...servers.keys()]);
+  const known = serversOf(previous);
   const oldAliases = new Map(before.map(([alias, tool]) => [originKey(tool), alias]));
 
   const tools = new Map<string, ToolEntry>();
@@ -60,6 +60,11 @@ export function curate(previous: Manifest, findings: Finding[], policy: Policy):
   }
   const next = { ...previous, version: MANIFEST_VERSION, mcpServers: sorted(servers), mcpTools: sorted(tools) };
   return JSON.parse(JSON.stringify(next)) as Manifest;
+}
+
+/** The servers that have an entry or a tool. */
+export function serversOf({ mcpServers, mcpTools }: Manifest): Set<string> {
+  return new Set([...Object.keys(mcpServers), ...Object.values(mcpTools).map(({ server }) => server)]);
 }
 
 /** A config's denial turns a tool off when it first appears. Whoever enables the tool after that has overruled it. */

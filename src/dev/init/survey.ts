@@ -15,6 +15,8 @@ import { type Offer, promptOffer, RESOURCE_OFFERS, toolOffer } from "./offers.ts
 /** Paging that brings nothing new for this long is going in circles, whatever its cursors say. */
 const MAX_FRUITLESS_PAGES = 200;
 
+const FREE_TEXT_KEYS = ["description", "title", "instructions", "default", "examples"];
+
 export const GATEWAY_NAME = "tmcp-gateway";
 
 export interface Survey {
@@ -26,7 +28,10 @@ export interface Survey {
 /** A connection that finds the server's revision anew, whatever the manifest has recorded. */
 export function freshConnection(server: ResolvedServer, terminal: Terminal): Connection {
   const entry = { ...server.entry, protocolVersion: undefined, needsRoots: undefined };
-  return new Connection({ ...server, entry }, terminal.debugging ? (message) => terminal.debug(message) : undefined);
+  return new Connection(
+    { ...server, entry },
+    { onDebug: terminal.debugging ? (message) => terminal.debug(message) : undefined },
+  );
 }
 
 /** Asks a server for all that it offers. */
@@ -53,11 +58,19 @@ export async function survey(connection: Connection, signal: AbortSignal): Promi
         ...(capabilities.resources ? RESOURCE_OFFERS : []),
       ],
     };
-    // A server may repeat its own key in a description or a default.
-    return JSON.parse(server.redact(JSON.stringify(found), true)) as Survey;
+    return withoutCredentials(found, server);
   } catch (error) {
     throw connection.redacted(error instanceof Failure ? error : listingFailure(session, error));
   }
+}
+
+/** A server may repeat its own key in its prose or a sample. Names and allowed values stay, since calls depend on them. */
+function withoutCredentials(found: Survey, { redact }: ResolvedServer): Survey {
+  const hide = (value: unknown): unknown => (typeof value === "string" ? redact(value, true) : value);
+  return JSON.parse(JSON.stringify(found), (key, value: unknown) => {
+    if (!FREE_TEXT_KEYS.includes(key)) return value;
+    return Array.isArray(value) ? value.map(hide) : hide(value);
+  }) as Survey;
 }
 
 async function listAll(session: Session, kind: "tools" | "prompts"): Promise<JsonObject[]> {

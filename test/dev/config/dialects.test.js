@@ -106,7 +106,7 @@ test("Codex: no interpolation, variables by name, seconds and merged scopes", ()
   const user = `[mcp_servers.a]
 command = "srv"
 args = ["old"]
-env = { constructor = "user", ID = 1234567890123456789 }
+env = { SCOPE = "user", ID = 1234567890123456789 }
 env_vars = ["T", { name = "U" }]
 startup_timeout_ms = 1
 [mcp_servers.b]
@@ -117,10 +117,10 @@ scopes = ["r"]
 oauth.client_id = "id"`;
   const project = `[mcp_servers.a]
 args = ["\${T}"]
-env.constructor = "project"
+env.SCOPE = "project"
 tool_timeout_sec = 1.5
 startup_timeout_sec = 20`;
-  const env = { T: "${T?}", U: "${U?}", constructor: "project", ID: "1234567890123456789" };
+  const env = { T: "${T?}", U: "${U?}", SCOPE: "project", ID: "1234567890123456789" };
   const headers = { "X-Team": "${TEAM?}", Authorization: "Bearer ${T}" };
   assert.deepEqual(entriesOf({ "~/.codex/config.toml": user, ".codex/config.toml": project }), {
     a: stdio({ args: ["${$}{T}"], env, timeoutMs: 1500, connectTimeoutMs: 20_000 }),
