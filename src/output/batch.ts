@@ -6,11 +6,12 @@ const INITIAL_BYTES = 1024;
 const SHORT_COPY_BYTES = 24;
 
 /**
- * Collects output. Its memory is reused, because fresh pages cost more than the formatting does:
- * a drained chunk is valid only until the next one is asked for.
+ * Collects output in two buffers by turns, because fresh pages cost more than the formatting does.
+ * A drained chunk stays valid while the next one is made, so that it can be written meanwhile, and no longer.
  */
 export class Batch {
   private bytes: Buffer = Buffer.allocUnsafe(INITIAL_BYTES);
+  private spare: Buffer = Buffer.allocUnsafe(0);
   private length = 0;
   private sealedUpTo = 0;
   private sealed: Buffer[] = [];
@@ -45,6 +46,7 @@ export class Batch {
   *drain(): Generator<Buffer> {
     const chunks = [...this.sealed, this.bytes.subarray(this.sealedUpTo, this.length)];
     this.sealed = [];
+    if (this.length > 0) [this.bytes, this.spare] = [this.spare, this.bytes];
     this.length = 0;
     this.sealedUpTo = 0;
     for (const chunk of chunks) if (chunk.length > 0) yield chunk;
@@ -52,7 +54,7 @@ export class Batch {
 
   private reserve(size: number): void {
     if (this.length + size <= this.bytes.length) return;
-    const larger = Buffer.allocUnsafe(Math.max(this.bytes.length * 4, this.length + size));
+    const larger = Buffer.allocUnsafe(Math.max(this.bytes.length * 4, this.spare.length, this.length + size));
     this.bytes.copy(larger, 0, 0, this.length);
     this.bytes = larger;
   }

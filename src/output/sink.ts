@@ -1,5 +1,6 @@
 import type { Buffer } from "node:buffer";
 import { write, writeSync } from "node:fs";
+import { runtime } from "#runtime";
 import { Failure, messageOf, systemCode } from "../failure.ts";
 
 /** The reader closed the pipe, which is no failure. */
@@ -10,6 +11,7 @@ export class OutputFailure extends Failure {}
 
 /** Any pipe takes this much without blocking. More goes through a thread, so that signals are still handled. */
 const UNBLOCKED_BYTES = 16 * 1024;
+const MUCH_BYTES = 1024 * 1024;
 const RETRY_MS = 1;
 
 /** Writes to a descriptor with back-pressure: a write resolves once the reader has room for all of it. */
@@ -24,6 +26,7 @@ export class Sink {
   }
 
   async write(chunk: Buffer): Promise<void> {
+    if (this.written < MUCH_BYTES && this.written + chunk.length >= MUCH_BYTES) runtime.widenPipe(this.descriptor);
     this.written += chunk.length;
     for (let offset = 0; offset < chunk.length; ) {
       try {

@@ -33,7 +33,12 @@ export class Terminal {
   write(chunks: Iterable<Buffer>): Promise<void> {
     this.writing = this.writing.then(async () => {
       this.status("");
-      for (const chunk of chunks) await this.stdout.write(chunk);
+      let written: Promise<void> | undefined;
+      for (const chunk of chunks) {
+        if (written) await written;
+        written = this.stdout.write(chunk);
+      }
+      await written;
     });
     return this.writing;
   }

@@ -46,7 +46,7 @@ export function wrapMessage(text: string, maxLine: number): Buffer {
   return bytes.length <= maxLine ? bytes : collect(wrapLines([bytes], maxLine));
 }
 
-/** Joins a writer's chunks, each of which is valid only until the next. */
+/** Joins a writer's chunks, each of which is valid only briefly. */
 export function collect(chunks: Iterable<Buffer>): Buffer {
   return Buffer.concat(Array.from(chunks, (chunk) => Buffer.from(chunk)));
 }

@@ -5,10 +5,14 @@ import { Buffer } from "node:buffer";
 const LIBC = process.platform === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
 const FUNCTIONS = {
   pipe: { args: ["ptr"], returns: "int" },
+  fcntl: { args: ["int", "int", "int"], returns: "int" },
   madvise: { args: ["ptr", "usize", "int"], returns: "int" },
 } as const;
 const HUGE_PAGE_BYTES = 2 * 1024 * 1024;
 const MADV_HUGEPAGE = 14;
+const F_SETPIPE_SZ = 1031;
+/** The most that Linux allows by default. */
+const WIDE_PIPE_BYTES = 1024 * 1024;
 
 /** Required and not imported, so that a command which needs no C function does not pay for it. */
 const ffi = (): typeof import("bun:ffi") => require("bun:ffi");
@@ -24,6 +28,11 @@ export function realPipe(): { read: number; write: number } {
   const ends = new Int32Array(2);
   if (libc().pipe(ends) !== 0) throw new Error("no pipe could be opened");
   return { read: ends[0] as number, write: ends[1] as number };
+}
+
+/** A wider pipe wakes its reader less often. For anything but a pipe on Linux this does nothing. */
+export function widenPipe(descriptor: number): void {
+  if (process.platform === "linux") libc().fcntl(descriptor, F_SETPIPE_SZ, WIDE_PIPE_BYTES);
 }
 
 /** Faulting in a large message's pages one by one takes longer than receiving it, so Linux is asked for huge ones. */

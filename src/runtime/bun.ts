@@ -1,4 +1,4 @@
-import { allocateLarge } from "./bun-libc.ts";
+import { allocateLarge, widenPipe } from "./bun-libc.ts";
 import { connect, listen } from "./bun-sockets.ts";
 import type { Runtime } from "./types.ts";
 
@@ -23,6 +23,7 @@ export const runtime: Runtime = {
     }
   },
   allocateLarge,
+  widenPipe,
   release: (chunk) => (chunk.buffer as ArrayBuffer).transfer(0),
   stdin: () => Bun.stdin.stream(),
   sha256: (text) => new Bun.CryptoHasher("sha256").update(text).digest("hex"),

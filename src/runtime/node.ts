@@ -40,6 +40,7 @@ export const runtime: Runtime = {
   preconnect: ignore,
   allocateLarge: (size) => Buffer.allocUnsafeSlow(size),
   release: ignore,
+  widenPipe: ignore,
   stdin: () => process.stdin,
   sha256: (text) => createHash("sha256").update(text).digest("hex"),
 };

@@ -53,6 +53,8 @@ export interface Runtime {
   allocateLarge(size: number): Buffer;
   /** Frees a chunk's memory now, so that the next chunk can have it. The chunk must be the only view of that memory. */
   release(chunk: Buffer): void;
+  /** For a descriptor that is about to get a great deal of output. */
+  widenPipe(descriptor: number): void;
   stdin(): AsyncIterable<Uint8Array>;
   sha256(text: string): string;
 }
