@@ -56,6 +56,8 @@ export function command<const Args extends ArgsDef>(spec: CommandSpec<Args>): Co
 export interface Program {
   name: string;
   commands: Record<string, () => Promise<Command>>;
+  /** What to add after an unknown command. */
+  advice?: string;
   /** The text for `--help` with no command. */
   help(): Promise<string>;
 }

@@ -71,7 +71,7 @@ function requestedBudget(rawArgs: string[]): number {
 }
 
 /** Flags may come before the command, so a word that follows a flag may be its value. */
-function commandIndex({ name, commands }: Program, rawArgs: string[]): number {
+function commandIndex({ name, commands, advice = `See ${name} --help.` }: Program, rawArgs: string[]): number {
   let stray: string | undefined;
   for (const [index, argument] of rawArgs.entries()) {
     if (own(commands, argument)) return index;
@@ -80,5 +80,5 @@ function commandIndex({ name, commands }: Program, rawArgs: string[]): number {
     if (!rawArgs[index - 1]?.startsWith("--")) break;
   }
   if (stray === undefined) return -1;
-  throw new Failure("usage", `Unknown command "${stray}". ${name} has ${Object.keys(commands).join(", ")}.`);
+  throw new Failure("usage", `Unknown command "${stray}". ${name} has ${Object.keys(commands).join(", ")}. ${advice}`);
 }

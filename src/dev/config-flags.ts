@@ -26,5 +26,7 @@ export function configHints({ files, personalFiles }: FoundConfig, root: string)
     const list = personalFiles.map((file) => displayPath(file, root)).join(", ");
     return [`Personal files hold servers that were not read: ${list}. Add --user to read them.`];
   }
-  return files.length > 0 ? [] : ["No servers were found. Add one to .mcp.json, or name a file with --configpath."];
+  return files.length > 0
+    ? []
+    : ['No servers were found. Put one under "mcpServers" in .mcp.json, or name a file with --configpath.'];
 }

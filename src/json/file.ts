@@ -41,7 +41,8 @@ export function parseEditedJson(text: string, path: string): unknown {
   try {
     scanJson(bytes);
   } catch (error) {
-    throw new Failure("setup", `${path} is not valid JSON: ${describeJsonError(error, bytes)}. Correct the file.`);
+    const advice = /^<{7} /m.test(text) ? "Resolve its merge conflict" : "Correct the file";
+    throw new Failure("setup", `${path} is not valid JSON: ${describeJsonError(error, bytes)}. ${advice}.`);
   }
   return JSON.parse(plain);
 }

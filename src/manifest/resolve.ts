@@ -125,5 +125,7 @@ function unsetFailure(server: string, names: string[], { pinned }: Variables): F
   const [subject, object] = names.length === 1 ? ["variable", "it"] : ["variables", "them"];
   const underPin = pinned ? " One that chooses a command or a host counts only when the installer runs." : "";
   const message = `The server "${server}" needs the ${subject} ${names.join(", ")}. Set ${object} and try again.`;
-  return new Failure("setup", message + underPin);
+  const isMoved = !pinned && names.some((name) => name.startsWith("TMCP_") && !name.startsWith("TMCP_GATEWAY"));
+  const fromConfig = isMoved ? " Where a config file has the value, tmcp-dev init stores it." : "";
+  return new Failure("setup", message + underPin + fromConfig);
 }

@@ -11,7 +11,7 @@ export async function checkArguments(text: string, tool: Tool): Promise<string |
   const { properties } = schema;
   const hasStranger = isObject(properties) && Object.keys(args).some((key) => !Object.hasOwn(properties, key));
   if (errors.length === 0 && !hasStranger) return undefined;
-  const { mistakeFailure, misspellingWarning } = await import("./mistakes.ts");
+  const { mistakeFailure, checkSpelling } = await import("./mistakes.ts");
   if (errors.length > 0) throw mistakeFailure(errors, args, tool);
-  return misspellingWarning(args, tool);
+  return checkSpelling(args, tool);
 }

@@ -4,7 +4,7 @@ import { isObject, type JsonObject, own } from "../json/values.ts";
 import { namesCredential } from "../manifest/credentials.ts";
 import type { Tool } from "../manifest/types.ts";
 import { abridge } from "../output/printable.ts";
-import { nearest } from "../output/suggest.ts";
+import { misspelt, nearest } from "../output/suggest.ts";
 import { pointerSteps, Shape } from "./shape.ts";
 import { exampleLine, parameterList, typeLabel } from "./signature.ts";
 
@@ -47,16 +47,30 @@ export function mistakeFailure(errors: OutputUnit[], args: JsonObject, tool: Too
   const shown = [...problems].slice(0, MAX_PROBLEMS);
   if (shown.length === 0) shown.push(`they fit none of the forms that tmcp list ${tool.alias} shows`);
   if (problems.size > MAX_PROBLEMS) shown.push("and more");
-  return new Failure("usage", `Bad arguments for ${tool.alias}: ${shown.join("; ")}. Nothing ran.${exampleLine(tool)}`);
+  return badArguments(tool, shown);
 }
 
-/** The schema allows the key, but a server would most likely ignore it. */
-export function misspellingWarning(args: JsonObject, tool: Tool): string | undefined {
+/**
+ * For keys that the schema neither names nor forbids. A server would ignore a misspelt `dryRun` and go ahead,
+ * so a clear misspelling throws. A less clear one gives a warning.
+ */
+export function checkSpelling(args: JsonObject, tool: Tool): string | undefined {
   const root: Spot = { path: "", value: args, shape: Shape.of(tool.parameters) };
-  const guesses = strangersAt(root).flatMap((key) =>
-    meantFor(key, root).map((name) => `"${key}" (did you mean "${name}"?)`),
-  );
+  if (root.shape.keyword("additionalProperties") || root.shape.keyword("patternProperties")) return undefined;
+  const strangers = strangersAt(root);
+  for (const key of strangers) {
+    const meant = misspelt(key, absentAt(root));
+    if (meant !== undefined) throw badArguments(tool, [`"${key}" is unknown (did you mean "${meant}"?)`]);
+  }
+  const guesses = strangers.flatMap((key) => meantFor(key, root).map((name) => `"${key}" (did you mean "${name}"?)`));
   return guesses.length > 0 ? `${tool.alias} has no parameter ${guesses.join(", ")}. It is sent as it is.` : undefined;
+}
+
+function badArguments(tool: Tool, problems: string[]): Failure {
+  return new Failure(
+    "usage",
+    `Bad arguments for ${tool.alias}: ${problems.join("; ")}. Nothing ran.${exampleLine(tool)}`,
+  );
 }
 
 function describe({ keyword, instanceLocation, error }: OutputUnit, root: Spot): string | undefined {
@@ -88,7 +102,7 @@ function describeMissing(name: string, parent: Spot): string {
   const { path, shape } = descend(parent, name);
   const strangers = strangersAt(parent);
   const typed = strangers.find((key) => meantFor(key, parent)[0] === name);
-  const misspelling = typed === undefined ? "" : `; you wrote "${typed}", did you mean "${name}"?`;
+  const misspelling = typed === undefined ? "" : ` (you wrote "${typed}"; did you mean "${name}"?)`;
   return `"${path}" (${typeLabel(shape)}) is required${misspelling}`;
 }
 
@@ -107,9 +121,12 @@ function strangersAt({ value, shape }: Spot): string[] {
   return isObject(value) ? Object.keys(value).filter((key) => !known.includes(key)) : [];
 }
 
-function meantFor(key: string, { value, shape }: Spot): string[] {
-  const absent = shape.propertyNames.filter((name) => !Object.hasOwn(value as JsonObject, name));
-  return nearest(key, absent);
+function absentAt({ value, shape }: Spot): string[] {
+  return shape.propertyNames.filter((name) => !Object.hasOwn(value as JsonObject, name));
+}
+
+function meantFor(key: string, spot: Spot): string[] {
+  return nearest(key, absentAt(spot));
 }
 
 function descend({ path, value, shape }: Spot, step: string): Spot {

@@ -6,6 +6,7 @@ import { readArguments } from "../../src/agent/arguments/read.ts";
 import { checkArguments } from "../../src/schema/check.ts";
 import { Shape } from "../../src/schema/shape.ts";
 import { check, strings } from "../support/arbitraries.js";
+import { scratch } from "../support/scratch.js";
 
 const parameters = {
   type: "object",
@@ -68,7 +69,7 @@ for (const [args, expected] of [
   [{ id: 0 }, /"id" must be at least 1/],
   [{ sort: "nmae" }, /"sort" must be one of "name", "size", "10", not "nmae" \(did you mean "name"\?\)/],
   [{ ration: 1 }, /"ration" is unknown \(did you mean "ratio"\?\)/],
-  [{ users: [{ nam: "a" }] }, /"users\[0\].name" \(string\) is required; you wrote "nam", did you mean "name"\?/],
+  [{ users: [{ nam: "a" }] }, /"users\[0\].name" \(string\) is required \(you wrote "nam"; did you mean "name"\?\)/],
   [{ note: 5 }, /: "note" must be string, not 5\. Nothing ran/],
   [{ password: "hunter2" }, /"password" must be integer, not string/],
 ]) {
@@ -98,9 +99,29 @@ test("a format, an OpenAPI null and a schema that cannot be checked block nothin
   }
 });
 
-test("a likely misspelling that the schema allows is a warning", async () => {
-  const open = { alias: "t", parameters: { properties: { limit: { type: "number" } } } };
-  assert.match(await checkArguments('{"limt":1}', open), /"limt" \(did you mean "limit"\?\)/);
+test("a misspelt optional key stops the call, unless the schema invites other keys", async () => {
+  const properties = { limit: {}, dryRun: {}, head: {}, b: {} };
+  const open = { alias: "t", parameters: { properties } };
+  for (const [key, meant] of [
+    ["dry_run", "dryRun"],
+    ["haed", "head"],
+    ["lemit", "limit"],
+  ]) {
+    await assert.rejects(checkArguments(`{"${key}":1}`, open), new RegExp(`did you mean "${meant}".*Nothing ran`));
+  }
+  assert.match(await checkArguments('{"limits":1}', open), /"limits" \(did you mean "limit"\?\). It is sent/);
+  assert.equal(await checkArguments('{"other":1}', open), undefined);
+  assert.equal(
+    await checkArguments('{"dry_run":1}', { alias: "t", parameters: { properties, additionalProperties: true } }),
+    undefined,
+  );
+});
+
+test("key@=FILE is a file's text, and key=@FILE is ambiguous only if there is such a file", () => {
+  const path = `${scratch({ "a.txt": "one\n語" })}/a.txt`;
+  assert.deepEqual(JSON.parse(pairs(`zip@=${path}`, "note=@ada")), { zip: "one\n語", note: "@ada" });
+  assert.throws(() => pairs(`zip=@${path}`), /zip@=/);
+  assert.throws(() => pairs("zip@=nowhere"), /no such file/);
 });
 
 for (const [words, expected] of [

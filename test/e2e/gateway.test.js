@@ -138,6 +138,13 @@ describe("a sandbox behind the gateway", () => {
     assert.equal(await other.text("gw__local__echo", { a: 1 }), '{"a":1}');
   });
 
+  test("doctor finds a sandbox's manifest in order, until the gateway drops one of its tools", async () => {
+    ok(await sandbox.dev(["doctor"]));
+    ok(await project.dev(["disable", "local__roots"]));
+    assert.match((await sandbox.dev(["doctor"])).stdout, /no longer offers local__roots.*\n.*--write-manifest/);
+    ok(await project.dev(["enable", "local__roots"]));
+  });
+
   test("--write-manifest takes a file, and never the project's own", async () => {
     const write = (target, url = "https://tools.example.com") =>
       project.dev(["serve", "--write-manifest", target, "--url", url]);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, rmSync, statSync, watch } from "node:fs";
 import { test } from "node:test";
 import { until } from "../support/executables.js";
 import { createProject, fails, ok, rawStdio, withRawServer } from "../support/project.js";
@@ -195,4 +195,26 @@ test("a password that is an ordinary word changes no name or value of a tool", a
     await createProject({ servers: { s }, files: { "s.json": { tools } } }).init()
   ).manifest().mcpTools.s__postgres_query;
   assert.deepEqual({ name, description, inputSchema: parameters }, tools[0]);
+});
+
+test("init points out a key that is nearly a known one, and a server that no config has any more", async () => {
+  const project = await twoServers().init();
+  project.write({ ".mcp.json": { mcpServers: { a: { ...changeable("a"), evn: {}, header: {}, description: "" } } } });
+  const { stderr } = await project.dev(["init"]);
+  assert.deepEqual(stderr.match(/Did you mean "\w+"/g), ['Did you mean "env"', 'Did you mean "headers"']);
+  assert.match(stderr, /in no config file of this run: b\./);
+});
+
+test("a kill at any moment of a write leaves the old manifest or the new one", async () => {
+  const project = await twoServers().init();
+  project.editManifest((manifest) => Object.assign(manifest.mcpTools.a__x, { description: "long ".repeat(1_000_000) }));
+  for (let round = 0; round < 6; round++) {
+    const running = project.start("tmcp-dev", [round % 2 ? "enable" : "disable", "a"]);
+    let changes = 0;
+    const watcher = watch(`${project.root}/terminal-mcp`, () => changes++ === round && running.child.kill("SIGKILL"));
+    await running.done;
+    watcher.close();
+    rmSync(`${project.manifestPath}.lock`, { recursive: true, force: true });
+    assert.equal(project.manifest().mcpTools.a__x.description.length, 5_000_000);
+  }
 });

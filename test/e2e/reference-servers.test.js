@@ -39,6 +39,8 @@ test("the list takes at most 130 bytes a tool, and a search finds the right one 
     ["rename a file", "filesystem__move_file"],
     ["make directory", "filesystem__create_directory"],
     ["memory delete relation", "memory__delete_relations"],
+    ["chicago", "everything__get-structured-content"],
+    ["everything__getsum", "everything__get-sum"],
     ["enviroment", "everything__get-env"],
   ]) {
     assert.equal(ok(await project.tmcp(["list", ...words.split(" ")])).split("(")[0], alias);

@@ -1,5 +1,7 @@
 import { Buffer } from "node:buffer";
+import { existsSync } from "node:fs";
 import { Failure } from "../../failure.ts";
+import { readSettingsFile } from "../../json/file.ts";
 import { scanJson } from "../../json/scan.ts";
 import { compact } from "../../json/strings.ts";
 import { MAX_NESTING } from "../../limits.ts";
@@ -9,23 +11,41 @@ import type { Shape } from "../../schema/shape.ts";
 type Node = string | Node[] | Map<string, Node>;
 type Container = Exclude<Node, string>;
 
-/** The JSON text of `key=value` pairs, each value typed by the schema. `key:=value` is JSON whatever the schema says. */
+/** The JSON text of `key=value` pairs, each value typed by the schema. */
 export function pairsToJson(pairs: string[], shape: Shape): string {
   const root = new Map<string, Node>();
   for (const pair of pairs) {
-    const equals = pair.indexOf("=");
-    const isJson = pair[equals - 1] === ":";
-    const key = pair.slice(0, isJson ? equals - 1 : equals);
-    const text = pair.slice(equals + 1);
-    const json = isJson ? asJson(text) : undefined;
-    if (isJson && json === undefined)
-      throw new Failure("usage", `The value after ${key}:= is not JSON. For text, write ${key}=…`);
+    const { key, text, json } = readPair(pair);
     const steps = stepsOf(key, shape);
     if (steps.length > MAX_NESTING)
       throw new Failure("setup", `A key nests deeper than the limit of ${MAX_NESTING} levels.`);
     assign(root, shape, steps, { key, text, json });
   }
   return serialize(root);
+}
+
+/** `key:=value` is JSON whatever the schema says, and `key@=path` is a file's text. */
+function readPair(pair: string): Assignment {
+  const equals = pair.indexOf("=");
+  const text = pair.slice(equals + 1);
+  const kind = pair[equals - 1];
+  const key = pair.slice(0, kind === ":" || kind === "@" ? equals - 1 : equals);
+  if (kind === "@") {
+    const content = readSettingsFile(text)?.toString();
+    if (content === undefined) throw new Failure("usage", `Cannot read ${text} for ${key}: there is no such file.`);
+    return { key, text: content, json: undefined };
+  }
+  const json = kind === ":" ? asJson(text) : undefined;
+  if (kind === ":" && json === undefined) {
+    throw new Failure("usage", `The value after ${key}:= is not JSON. For text, write ${key}=…`);
+  }
+  if (text.startsWith("@") && existsSync(text.slice(1))) {
+    throw new Failure(
+      "usage",
+      `${pair} could mean that text or that file. For the file write ${key}@=${text.slice(1)}, and for the text ${key}:='"${text}"'.`,
+    );
+  }
+  return { key, text, json };
 }
 
 /** `a.b`, `a[b]`, `a[0].b` and `a[]` are paths, unless the schema has a parameter of that very name. */

@@ -2,14 +2,13 @@ import MiniSearch from "minisearch";
 import type { Tool } from "../../manifest/types.ts";
 import { Shape } from "../../schema/shape.ts";
 
-const MOST_MATCHES = 10;
 /** Matches far weaker than the best are noise. */
 const WEAKEST_SHARE = 0.15;
 const FILLER = new Set("a an and by for from in is it of on or that the this to with".split(" "));
 /** These scripts put no space between words, so pairs of characters stand in for them. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
 
-/** The tools that best match the words, by name, description and parameters. */
+/** The tools that match the words, by name, description and parameters, best first. */
 export function searchTools(tools: Tool[], words: string[]): Tool[] {
   const index = new MiniSearch<{ id: number }>({
     fields: ["name", "description", "parameters"],
@@ -18,7 +17,10 @@ export function searchTools(tools: Tool[], words: string[]): Tool[] {
   });
   const documents = tools.map(({ alias, description, parameters }, id) => {
     const shape = Shape.of(parameters);
-    const fields = shape.propertyNames.map((name) => `${name} ${shape.property(name).keyword("description") ?? ""}`);
+    const fields = shape.propertyNames.map((name) => {
+      const field = shape.property(name);
+      return [name, field.keyword("description"), ...(field.choices ?? [])].join(" ");
+    });
     return { id, name: alias, description, parameters: fields.join(" ") };
   });
   index.addAll(documents);
@@ -28,7 +30,7 @@ export function searchTools(tools: Tool[], words: string[]): Tool[] {
     fuzzy: (term) => (term.length >= 5 ? 0.2 : false),
   });
   const weakest = (matches[0]?.score ?? 0) * WEAKEST_SHARE;
-  const best = matches.filter(({ score }) => score >= weakest).slice(0, MOST_MATCHES);
+  const best = matches.filter(({ score }) => score >= weakest);
   return best.map(({ id }) => tools[id as number] as Tool);
 }
 

@@ -13,6 +13,8 @@ export const LIST_FLAGS = {
   pretty: { type: "boolean", description: "Indent JSON, as on a terminal" },
 } as const satisfies ArgsDef;
 
+const MOST_MATCHES = 10;
+
 interface Selection {
   tools: Tool[];
   asText(): string | Promise<string>;
@@ -68,8 +70,23 @@ async function select(manifest: Manifest, words: string[], terminal: Terminal): 
     };
   }
 
-  const { searchTools } = await import("./search.ts");
+  const [{ searchTools }, { nearest }] = await Promise.all([import("./search.ts"), import("../../output/suggest.ts")]);
   const matches = searchTools(inScope, server === undefined ? words : others);
-  const tools = matches.length > 0 || server === undefined ? matches : searchTools(all, words);
-  return { tools, asText: () => tools.map((tool) => toolLine(tool, terminal)).join("\n") };
+  const found = matches.length > 0 || server === undefined ? matches : searchTools(all, words);
+  const isAlias = others.length === 0 && first.includes("__");
+  const near = isAlias
+    ? nearest(
+        first,
+        all.map(({ alias }) => alias),
+        MOST_MATCHES,
+      )
+    : [];
+  const ranked = [...new Set([...near.flatMap((alias) => all.filter((tool) => tool.alias === alias)), ...found])];
+  const tools = ranked.slice(0, MOST_MATCHES);
+  const asText = (): string => {
+    if (isAlias) terminal.warn("No enabled tool has that alias. The nearest are:");
+    else if (ranked.length > tools.length) terminal.warn(`The best ${tools.length} of ${ranked.length} matches:`);
+    return tools.map((tool) => toolLine(tool, terminal)).join("\n");
+  };
+  return { tools, asText };
 }

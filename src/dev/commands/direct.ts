@@ -50,7 +50,7 @@ export const direct = command({
 
     const prepare = async (): Promise<PreparedCall> => {
       const manifest = manifestOf(await survey(connection, signal), spell);
-      const tool = await requireTool({ manifest, pin: undefined }, name as string);
+      const tool = await requireTool({ manifest, pin: undefined }, name as string, "list, in place of call,");
       const args = await readArguments(given, tool, signal);
       return { tool, events: connection.call(tool, { args, ...settings }, signal) };
     };

@@ -68,7 +68,11 @@ export const init = command({
         );
       }
       const result = args.check ? update() : await whileLocked(root, update);
-      await terminal.print(args.check ? checkReport(result) : initReport(result, root));
+      await terminal.print(args.check ? checkReport(result) : initReport(result, root, firstFailure === undefined));
+      const unlisted = [...serversOf(result.next)].filter((name) => !configured.includes(name));
+      if (unlisted.length > 0 && !args.server) {
+        messages.warn(`Kept, though in no config file of this run: ${unlisted.join(", ")}. init --prune removes them.`);
+      }
       if (firstFailure) {
         messages.error(`Not updated, with any old entries kept: ${failures.join(", ")}. Fix that and run init again.`);
       }

@@ -1,17 +1,13 @@
 import { basename } from "node:path";
 import { GUIDE } from "../../agent/guide.ts";
 import { command } from "../../cli/command.ts";
-import { Failure } from "../../failure.ts";
 import { readSettingsFile } from "../../json/file.ts";
 import { enabledTools, loadProject } from "../../manifest/project.ts";
 import type { Manifest } from "../../manifest/types.ts";
 import { abridge, count } from "../../output/printable.ts";
 import { writeAtomically } from "../atomic-file.ts";
+import { BEGIN, END, withBlock } from "../marked-block.ts";
 
-const BEGIN = "<!-- tmcp:begin (tmcp-dev instructions --write replaces what is between these marks) -->";
-const END = "<!-- tmcp:end -->";
-const BLOCK = /^<!-- tmcp:begin\b.*-->\r?$[\s\S]*?^<!-- tmcp:end -->/m;
-const MARK = /^<!-- tmcp:(?:begin|end)\b/gm;
 const NAMES_CHARACTERS = 1200;
 
 export const instructions = command({
@@ -57,15 +53,4 @@ function blockFor(servers: Map<string, string[]>): string {
 function frontMatter(servers: string[]): string {
   const description = `Call this project's MCP tools from the shell with tmcp. Use when a task needs ${abridge(servers.join(", "), 600) || "one"}.`;
   return `---\nname: tmcp\ndescription: ${JSON.stringify(description)}\n---\n\n`;
-}
-
-function withBlock(text: string, block: string, path: string): string {
-  const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
-  const fitted = block.replaceAll("\n", lineEnd);
-  const marks = text.match(MARK)?.length ?? 0;
-  if (marks === 2 && BLOCK.test(text)) return text.replace(BLOCK, () => fitted);
-  if (marks > 0)
-    throw new Failure("setup", `${path} has tmcp marks that are not one begin and one end. Remove them and try again.`);
-  const gap = text === "" || text.endsWith(lineEnd + lineEnd) ? "" : text.endsWith("\n") ? lineEnd : lineEnd + lineEnd;
-  return text + gap + fitted + lineEnd;
 }

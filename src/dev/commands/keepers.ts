@@ -36,10 +36,11 @@ export const stop = command({
   variadic: true,
   examples: ["tmcp-dev stop", "tmcp-dev stop browser", "tmcp-dev stop --all"],
   async run({ args, words, terminal }) {
-    const keepers = (await keepersInScope(args.all)).filter(
-      ({ server }) => words.length === 0 || words.includes(server),
-    );
+    const all = await keepersInScope(args.all);
+    const keepers = all.filter(({ server }) => words.length === 0 || words.includes(server));
     await Promise.all(keepers.map((keeper) => keeper.stop()));
-    return terminal.print(keepers.map(({ server, pid }) => `stopped ${server} (pid ${pid})`).join("\n") || NONE);
+    const kept = [...new Set(all.map(({ server }) => server))].join(", ");
+    const none = kept === "" ? NONE : `${words.join(", ")}: not kept connected. Those that are: ${kept}.`;
+    return terminal.print(keepers.map(({ server, pid }) => `stopped ${server} (pid ${pid})`).join("\n") || none);
   },
 });

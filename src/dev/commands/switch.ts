@@ -7,6 +7,7 @@ import { count } from "../../output/printable.ts";
 import { nearest } from "../../output/suggest.ts";
 import { matchesGlob } from "../config/tool-filter.ts";
 import { whileLocked, writeManifest } from "../manifest/write.ts";
+import { renewalHints } from "../marked-block.ts";
 
 export const enable = switchCommand("enable", "Let agents list and call tools");
 export const disable = switchCommand("disable", "Hide tools from agents and refuse calls to them");
@@ -26,9 +27,12 @@ function switchCommand(verb: "enable" | "disable", description: string): Command
     ],
     async run({ words, rest, terminal }) {
       const patterns = [...words, ...rest];
-      if (patterns.length === 0)
-        throw new Failure("usage", `Name the tools to ${verb}: aliases, or a glob such as 'fs__*'.`);
-      const { root } = loadProject(process.cwd());
+      const { root, manifest: current } = loadProject(process.cwd());
+      if (patterns.length === 0) {
+        const others = Object.keys(current.mcpTools).filter((alias) => isEnabled(current.mcpTools[alias]) !== enabled);
+        const problem = `Name the tools to ${verb}: aliases, or a glob such as 'fs__*'. It could ${verb}:`;
+        throw new Failure("usage", [problem, ...(others.length > 0 ? others : ["none"])].join("\n  "));
+      }
       const lines = await whileLocked(root, () => {
         const { manifest } = loadProject(root);
         const chosen = new Map(patterns.flatMap((pattern) => matching(manifest, pattern)));
@@ -47,6 +51,7 @@ function switchCommand(verb: "enable" | "disable", description: string): Command
         ];
       });
       await terminal.print(lines.join("\n"));
+      for (const hint of renewalHints(root)) terminal.warn(hint);
     },
   });
 }

@@ -1,5 +1,6 @@
 import { Failure } from "../../failure.ts";
-import { isObject } from "../../json/values.ts";
+import { isObject, type JsonObject } from "../../json/values.ts";
+import { misspelt } from "../../output/suggest.ts";
 import { serversIn } from "./documents.ts";
 import { EntryError, mergeKeys } from "./fields.ts";
 import { normalise } from "./normalise.ts";
@@ -40,6 +41,17 @@ export function definitionsIn(documents: Document[], surroundings: Surroundings)
   return stacks.map(({ name, document, layers }) => define(name, document, layers, surroundings));
 }
 
+const COMMON_KEYS = ["command", "args", "env", "cwd", "url", "headers", "timeout"];
+
+/** Unknown keys are ordinary, but one that is nearly a known one would be ignored without anyone meaning that. */
+function misspellingsIn(fields: JsonObject): string[] {
+  const absent = COMMON_KEYS.filter((key) => !Object.hasOwn(fields, key));
+  return Object.keys(fields).flatMap((key) => {
+    const meant = misspelt(key, absent) ?? absent.find((known) => known === `${key}s` || key === `${known}s`);
+    return meant === undefined ? [] : [`has the key "${key}", which is ignored. Did you mean "${meant}"?`];
+  });
+}
+
 function define(name: string, document: Document, layers: Layer[], surroundings: Surroundings): Definition {
   const { places, read } = surroundings;
   const settings = surroundings.settings.filter(({ dialect }) => dialect === document.dialect);
@@ -50,6 +62,7 @@ function define(name: string, document: Document, layers: Layer[], surroundings:
     const fields = layers.map(({ raw }) => raw).reduce(mergeKeys);
     if (!isObject(fields)) throw new EntryError(`it is not an object. Write it as {"command": …} or {"url": …}.`);
     enabled &&= !isOffInEntry(fields);
+    remarks.push(...misspellingsIn(fields));
     const entry = normalise(fields, reading);
     if (entry === undefined) return { name, document, remarks };
 

@@ -80,6 +80,7 @@ export function driftProblems(
   survey: Survey,
   configured: Finding | undefined,
 ): Problem[] {
+  if (!configured && manifest.mcpServers[name]?.gateway) return gatewayProblems(manifest, name, survey);
   const permits: Finding["permits"] =
     configured?.permits ??
     // With no config at hand, what it denied last time stands.
@@ -95,6 +96,15 @@ export function driftProblems(
   return changes.length > 0
     ? [{ what: `The manifest is out of date for "${name}":\n${shown.join("\n")}`, fix: RUN_INIT }]
     : [];
+}
+
+/** A sandbox's manifest spreads one gateway's tools over their original servers, so only a loss is drift. */
+function gatewayProblems(manifest: Manifest, server: string, { offers }: Survey): Problem[] {
+  const gone = enabledTools(manifest).filter(
+    (tool) => tool.server === server && !offers.some(({ name }) => name === tool.name),
+  );
+  const what = `The gateway no longer offers ${gone.map(({ alias }) => alias).join(", ")}.`;
+  return gone.length > 0 ? [{ what, fix: "Run tmcp-dev serve --write-manifest again on the gateway's side." }] : [];
 }
 
 export function connectionProblem({ code, fullMessage }: Failure, isLocal: boolean): Problem {

@@ -2,6 +2,7 @@ import { enabledTools } from "../../manifest/project.ts";
 import { MANIFEST_PATH, SECRETS_PATH } from "../../manifest/types.ts";
 import { readSecrets } from "../../manifest/variables.ts";
 import { count } from "../../output/printable.ts";
+import { renewalHints } from "../marked-block.ts";
 import { allNeededVariables } from "./needed-variables.ts";
 import type { Update } from "./save.ts";
 
@@ -10,7 +11,7 @@ export function checkReport({ changes, hasDrifted }: Update): string {
   return [...changes, `${MANIFEST_PATH} ${state}`].join("\n");
 }
 
-export function initReport({ next, changes, hasDrifted }: Update, root: string): string {
+export function initReport({ next, changes, hasDrifted }: Update, root: string, isComplete: boolean): string {
   const variables = allNeededVariables(next);
   const secrets = readSecrets(root);
   const stored = variables.filter((name) => Object.hasOwn(secrets, name));
@@ -21,7 +22,8 @@ export function initReport({ next, changes, hasDrifted }: Update, root: string):
       "New tools arrive disabled; tmcp-dev enable ALIAS accepts one.",
     stored.length > 0 && `Kept out of it, in ${SECRETS_PATH}, which git ignores: ${count(stored.length, "value")}.`,
     variables.length > 0 && `A sandbox must set: ${variables.join(" ")}`,
-    `Next: run tmcp list, curate with tmcp-dev enable and disable, and commit ${MANIFEST_PATH}.`,
+    ...(hasDrifted ? renewalHints(root) : []),
+    isComplete && `Next: run tmcp list, curate with tmcp-dev enable and disable, and commit ${MANIFEST_PATH}.`,
   ];
   return lines.filter(Boolean).join("\n");
 }
