@@ -1,5 +1,5 @@
 import type { Buffer } from "node:buffer";
-import { write, writeSync } from "node:fs";
+import { writeSync } from "node:fs";
 import { runtime } from "#runtime";
 import { Failure, messageOf, systemCode } from "../failure.ts";
 
@@ -56,9 +56,7 @@ export class Sink {
     return new Promise((resolve, reject) => {
       if (this.abandoned) return reject(this.abandoned);
       this.interrupt = reject;
-      write(this.descriptor, chunk, offset, chunk.length - offset, null, (error, size) =>
-        error ? reject(error) : resolve(size),
-      );
+      runtime.write(this.descriptor, chunk.subarray(offset)).then(resolve, reject);
     });
   }
 }

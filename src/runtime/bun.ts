@@ -1,5 +1,6 @@
 import { allocateLarge, widenPipe } from "./bun-libc.ts";
 import { connect, listen } from "./bun-sockets.ts";
+import { threadedWrite } from "./threaded-write.ts";
 import type { Runtime } from "./types.ts";
 
 const PROXY_VARIABLES = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"];
@@ -24,6 +25,7 @@ export const runtime: Runtime = {
   },
   allocateLarge,
   widenPipe,
+  write: threadedWrite,
   release: (chunk) => (chunk.buffer as ArrayBuffer).transfer(0),
   stdin: () => Bun.stdin.stream(),
   sha256: (text) => new Bun.CryptoHasher("sha256").update(text).digest("hex"),

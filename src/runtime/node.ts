@@ -6,6 +6,7 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createConnection, createServer, type Socket as NetSocket } from "node:net";
 import { ignore } from "../streams/waiting.ts";
+import { threadedWrite } from "./threaded-write.ts";
 import type { Child, Exit, Runtime, Socket, SpawnOptions } from "./types.ts";
 
 /**
@@ -41,6 +42,7 @@ export const runtime: Runtime = {
   allocateLarge: (size) => Buffer.allocUnsafeSlow(size),
   release: ignore,
   widenPipe: ignore,
+  write,
   stdin: () => process.stdin,
   sha256: (text) => createHash("sha256").update(text).digest("hex"),
 };
@@ -61,6 +63,24 @@ async function spawnPiped(argv: string[], options: SpawnOptions): Promise<Child>
     // Closing, unlike a shutdown, is allowed in the sandbox.
     endInput: () => child.stdin.write("", () => child.stdin.destroy()),
   };
+}
+
+interface DenoStream {
+  write(bytes: Uint8Array): Promise<number>;
+}
+
+async function write(descriptor: number, bytes: Buffer): Promise<number> {
+  // Deno's fs.write blocks.
+  const deno = (globalThis as { Deno?: { stdout: DenoStream; stderr: DenoStream } }).Deno;
+  if (deno) return (descriptor === 1 ? deno.stdout : deno.stderr).write(bytes);
+  process.on("exit", dieBySignal);
+  return threadedWrite(descriptor, bytes).finally(() => process.off("exit", dieBySignal));
+}
+
+/** Node's exit would wait for a write that a stalled reader blocks. To a shell, the signal gives the same status. */
+function dieBySignal(code: number): void {
+  const signal = code === 130 ? "SIGINT" : "SIGTERM";
+  process.removeAllListeners(signal).kill(process.pid, signal);
 }
 
 function exitOf(child: ChildProcess): Promise<Exit> {

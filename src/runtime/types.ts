@@ -55,6 +55,8 @@ export interface Runtime {
   release(chunk: Buffer): void;
   /** For a descriptor that is about to get a great deal of output. */
   widenPipe(descriptor: number): void;
+  /** Writes some of the bytes to stdout or stderr without holding up timers and signals. */
+  write(descriptor: number, bytes: Buffer): Promise<number>;
   stdin(): AsyncIterable<Uint8Array>;
   sha256(text: string): string;
 }
