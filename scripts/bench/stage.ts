@@ -13,10 +13,15 @@ export interface Stage {
   peers: Peers | undefined;
   servers: Record<"everything" | "quick", { command: string; args: string[] }>;
   empty: Job;
+  /** The least that a `list` could do. */
+  reader: Job;
   /** Writes a file of the project and gives its path. */
   write(name: string, content: unknown): string;
   close(): void;
 }
+
+const READER = `import { readFileSync, writeSync } from "node:fs";
+writeSync(1, Object.keys(JSON.parse(readFileSync("terminal-mcp/tools.json", "utf8")).mcpTools).join());`;
 
 export const COLD = { TMCP_KEEP_ALIVE: "0" };
 export const built = (name: string): string => resolve("dist", name);
@@ -37,6 +42,7 @@ export async function openStage(withPeers: boolean): Promise<Stage> {
     return join(cwd, name);
   };
   await compile(write("empty.ts", ""), join(cwd, "empty"), "aot");
+  await compile(write("reader.js", READER), join(cwd, "reader"), "aot");
   const { origin, script, stop } = await startBenchServer();
   const servers = {
     everything: reference("everything"),
@@ -54,5 +60,14 @@ export async function openStage(withPeers: boolean): Promise<Stage> {
     stop();
     rmSync(cwd, { recursive: true, force: true });
   };
-  return { place, origin, peers, servers, empty: { argv: [join(cwd, "empty")] }, write, close };
+  return {
+    place,
+    origin,
+    peers,
+    servers,
+    empty: { argv: [join(cwd, "empty")] },
+    reader: { argv: [join(cwd, "reader")] },
+    write,
+    close,
+  };
 }

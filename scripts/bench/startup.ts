@@ -152,5 +152,17 @@ export function benchStartup(stage: Stage): Table {
         ["mcpc, with a session", mcpc],
       ];
   }
+  const few = { ...stage.place, cwd: projectWith(40, stage) };
+  const floor = race({ empty, reader: stage.reader }, 300, few);
+  const least = `${milliseconds(floor.reader.ms)}, ${times(floor.reader.ms / floor.empty.ms)}`;
+  table.rows.push([
+    "for scale: a program that only parses the 40 tools",
+    milliseconds(floor.empty.ms),
+    least,
+    "",
+    "",
+    "",
+    "",
+  ]);
   return table;
 }
