@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { FORMATS } from "../../src/output/result.ts";
-import { type Job, piped, race, run, type Timing } from "./measure.ts";
+import { type Job, peakMegabytes, piped, race, run } from "./measure.ts";
 import { KINDS, type Kind } from "./payloads.ts";
 import { milliseconds, type Table, times, verdict } from "./report.ts";
 import { built, COLD, type Stage } from "./stage.ts";
@@ -38,7 +38,21 @@ function jobsFor(
   };
 }
 
-const usage = ({ ms, peakMegabytes }: Timing): string => `${milliseconds(ms)}, ${Math.round(peakMegabytes)} MB`;
+interface Usage {
+  ms: number;
+  megabytes: number;
+}
+
+function measure<Name extends string>(jobs: Record<Name, Job>, runs: number, { place }: Stage): Record<Name, Usage> {
+  const timings = race(jobs, runs, place);
+  const usages = (Object.keys(jobs) as Name[]).map((name) => [
+    name,
+    { ms: timings[name].ms, megabytes: peakMegabytes(jobs[name], place) },
+  ]);
+  return Object.fromEntries(usages);
+}
+
+const usage = ({ ms, megabytes }: Usage): string => `${milliseconds(ms)}, ${megabytes} MB`;
 
 /** 50 MB over HTTP, beside curl and a peer. */
 export function benchFifty(stage: Stage): Table {
@@ -50,7 +64,7 @@ export function benchFifty(stage: Stage): Table {
     ).stdout;
     if (Number(counted) < 5e7) throw new Error(`Only ${counted} bytes of ${kind} came out.`);
     const mcporter = stage.peers?.mcporter("call", "http.large", `kind=${kind}`, "bytes=50000000", "--output", "json");
-    const peer = mcporter && race({ peer: piped(mcporter) }, 3, stage.place).peer;
+    const peer = mcporter && measure({ peer: piped(mcporter) }, 3, stage).peer;
     const discarded = (job: Job): Job => ({
       ...job,
       argv: ["bash", "-c", 'exec "$@" >/dev/null', "bash", ...job.argv],
@@ -62,9 +76,9 @@ export function benchFifty(stage: Stage): Table {
         kept: through({ ...call("json"), env: {} }),
         bytecode: through(call("json", "bytecode/tmcp")),
       };
-      const timings = race(jobs, 15, stage.place);
-      const cell = (timing: Timing): string => `${usage(timing)}, ${times(timing.ms / timings.curl.ms)}`;
-      const met = timings.aot.ms / timings.curl.ms <= target && timings.aot.peakMegabytes <= MEMORY_TARGET_MB;
+      const timings = measure(jobs, 15, stage);
+      const cell = (timing: Usage): string => `${usage(timing)}, ${times(timing.ms / timings.curl.ms)}`;
+      const met = timings.aot.ms / timings.curl.ms <= target && timings.aot.megabytes <= MEMORY_TARGET_MB;
       const others = [cell(timings.kept), cell(timings.bytecode), peer && through === piped ? cell(peer) : ""];
       return [
         `${kind}, into ${sink}`,
@@ -91,7 +105,7 @@ export function benchFormats(stage: Stage): Table {
         ["curl", piped(curl)],
         ...FORMATS.map((format) => [format, piped(call(format))]),
       ]);
-      const { curl: floor, ...formats } = race<string>(jobs, rounds, stage.place);
+      const { curl: floor, ...formats } = measure<string>(jobs, rounds, stage);
       // The images that --format text saved.
       for (const name of readdirSync(stage.place.cwd).filter((entry) => /^tmcp-\w{6}$/.test(entry))) {
         rmSync(join(stage.place.cwd, name), { recursive: true });

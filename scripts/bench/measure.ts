@@ -1,3 +1,6 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
 export interface Job {
   argv: string[];
   env?: Record<string, string>;
@@ -9,7 +12,6 @@ export interface Job {
 
 export interface Timing {
   ms: number;
-  peakMegabytes: number;
 }
 
 export interface Place {
@@ -31,7 +33,7 @@ export function run({ argv, env, input, expect }: Job, place: Place, keepOutput 
   if (!result.success || (keepOutput && expect !== undefined && !stdout.includes(expect))) {
     throw new Error(`${argv.join(" ")} failed (${result.exitCode}): ${stdout.slice(0, 300)}${result.stderr ?? ""}`);
   }
-  return { ms, peakMegabytes: result.resourceUsage.maxRSS / 1e6, stdout };
+  return { ms, stdout };
 }
 
 /** The jobs take turns, so that a change in the machine's speed affects all alike. Each gets its medians. */
@@ -44,14 +46,15 @@ export function race<Name extends string>(jobs: Record<Name, Job>, runs: number,
     for (const { job, timings } of entries)
       for (let index = 0; index < inARow; index++) timings.push(run(job, place, false));
   }
-  const medians = entries.map(({ name, timings }) => [
-    name,
-    {
-      ms: median(timings.map(({ ms }) => ms)),
-      peakMegabytes: median(timings.map(({ peakMegabytes }) => peakMegabytes)),
-    },
-  ]);
+  const medians = entries.map(({ name, timings }) => [name, { ms: median(timings.map(({ ms }) => ms)) }]);
   return Object.fromEntries(medians);
+}
+
+/** Linux starts a child's peak at its parent's, so the small GNU time has to be that parent. */
+export function peakMegabytes(job: Job, place: Place): number {
+  const report = join(place.cwd, "peak");
+  run({ ...job, argv: ["time", "-f", "%M", "-o", report, ...job.argv] }, place, false);
+  return Math.round((Number(readFileSync(report, "utf8")) * 1024) / 1e6);
 }
 
 function median(values: number[]): number {

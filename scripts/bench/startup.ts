@@ -105,6 +105,7 @@ function works(stage: Stage): Work[] {
       ...echo("everything"),
       rounds: 15,
       env: COLD,
+      target: 4.4,
       alone: alone("everything"),
     },
   ];
