@@ -59,3 +59,8 @@ export function systemCode(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
   return "code" in error && typeof error.code === "string" ? error.code : systemCode(error.cause);
 }
+
+/** For a message that already names the file or address, which a system error would repeat. */
+export function codeOrMessage(error: unknown): string {
+  return systemCode(error) ?? messageOf(error);
+}

@@ -1,4 +1,5 @@
 // What the gateway costs: replies under load, memory over many calls, and the time added to one call.
+
 import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -6,6 +7,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { MANIFEST_PATH, type Manifest } from "../../src/manifest/types.ts";
+import { median } from "./measure.ts";
 
 const UPSTREAM = join(import.meta.dirname, "../../test/fixtures/raw-server.js");
 const TOKEN = "the-benchmark-token";
@@ -183,15 +185,4 @@ function announced(input: NodeJS.ReadableStream, pattern: RegExp): Promise<strin
         if (group) found(group);
       });
   });
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
-}
-
-if (import.meta.main) {
-  const rows = await benchGateway(process.argv[2] ?? "dist");
-  for (const { name, value, target, met } of rows)
-    console.log(`${met ? "met   " : "MISSED"} ${name}: ${value}; ${target}`);
-  process.exitCode = rows.every(({ met }) => met) ? 0 : 1;
 }

@@ -57,7 +57,7 @@ export function peakMegabytes(job: Job, place: Place): number {
   return Math.round((Number(readFileSync(report, "utf8")) * 1024) / 1e6);
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
 

@@ -1,5 +1,5 @@
 import { OAuthError, refreshAuthorization } from "@modelcontextprotocol/client";
-import { Failure, messageOf, systemCode } from "../failure.ts";
+import { codeOrMessage, Failure } from "../failure.ts";
 import type { RemoteServer } from "../manifest/resolve.ts";
 import type { Access } from "./bearer.ts";
 import { loginCommand, logoutCommand } from "./refusal.ts";
@@ -22,7 +22,7 @@ export async function refreshLogin(server: RemoteServer, stale: string | undefin
       return login;
     }).catch((error: unknown) => {
       if (error instanceof Failure) throw error;
-      const problem = `a new one could not be stored here (${systemCode(error) ?? messageOf(error)}), so none was requested`;
+      const problem = `a new one could not be stored here (${codeOrMessage(error)}), so none was requested`;
       const advice = `Make one call outside the sandbox, or run ${loginCommand(server.name)}`;
       throw new Failure("auth", `The token for "${server.name}" has expired, and ${problem}. ${advice}.`);
     });

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { runtime } from "#runtime";
 import { Failure, messageOf, systemCode } from "../failure.ts";
 import type { LocalServer } from "../manifest/resolve.ts";
+import { signalGroup } from "../process-group.ts";
 import type { Child } from "../runtime/types.ts";
 import { readWhole } from "../streams/message-buffer.ts";
 import { ignore, sleep, within } from "../streams/waiting.ts";
@@ -81,19 +82,10 @@ export class ServerProcess {
     });
     this.child.endInput();
     await within(INPUT_GRACE_MS, Promise.race([this.child.exited, hurried]));
-    if (!this.signalGroup("SIGTERM")) return;
+    if (!signalGroup(this.child.pid, "SIGTERM")) return;
     const deadline = performance.now() + TERM_GRACE_MS;
-    while (this.signalGroup(0) && performance.now() < deadline) await sleep(POLL_MS);
-    if (this.signalGroup("SIGKILL")) await within(LAST_WORDS_MS, this.child.exited);
-  }
-
-  /** False when nobody is left in the group. */
-  private signalGroup(signal: NodeJS.Signals | 0): boolean {
-    try {
-      return process.kill(-this.child.pid, signal);
-    } catch {
-      return false;
-    }
+    while (signalGroup(this.child.pid, 0) && performance.now() < deadline) await sleep(POLL_MS);
+    if (signalGroup(this.child.pid, "SIGKILL")) await within(LAST_WORDS_MS, this.child.exited);
   }
 
   private async readStderr(trace: Trace): Promise<void> {

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
-import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { signalGroup } from "../process-group.ts";
 
 // Codex exits within 100 ms of SIGTERM. A client may kill this server 4 s after closing its stdin.
 const WAIT_MS = { SIGTERM: 2000, SIGKILL: 300 };
@@ -41,14 +41,4 @@ function listProcesses(): Promise<string> {
     const columns = ["-o", "pid=", "-o", "ppid=", "-o", "pgid="];
     execFile("ps", ["-A", ...columns], { timeout: 1000 }, (error, table) => resolve(error ? "" : table));
   });
-}
-
-/** Whether the group had anyone to signal. */
-function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    process.kill(-group, signal);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,5 +1,5 @@
 import { namesCredential } from "./credentials.ts";
-import { expand, type Reference } from "./template.ts";
+import { expand, type Reference, referencesIn } from "./template.ts";
 import type { ServerEntry } from "./types.ts";
 
 /** Where in a server's entry a template stands. `key` names a variable, a header or an OAuth setting. */
@@ -45,4 +45,8 @@ export function trustOf({ field, key, template }: Place, reference: Reference): 
 export function staysInPlace({ template }: Place, value: string): boolean {
   const isAddress = template.includes("://") && !template.includes("?");
   return /^(?![-./])[\w.+=~:%/-]*$/.test(value) && !(isAddress && value.includes("/"));
+}
+
+export function referencesOf(entry: ServerEntry): Reference[] {
+  return placesIn(entry).flatMap(({ template }) => referencesIn(template));
 }

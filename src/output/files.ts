@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { messageOf, systemCode } from "../failure.ts";
+import { codeOrMessage } from "../failure.ts";
 import type { Span } from "../json/navigate.ts";
 import { decodeWhole } from "../json/strings.ts";
 
@@ -37,7 +37,7 @@ export function savePrivately(chunks: Iterable<Buffer>, extension: string): Save
     return { path, size };
   } catch (error) {
     if (path) rmSync(path, { force: true });
-    return { problem: `no file can be written in ${tmpdir()} (${systemCode(error) ?? messageOf(error)})` };
+    return { problem: `no file can be written in ${tmpdir()} (${codeOrMessage(error)})` };
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }

@@ -5,7 +5,7 @@ import { namesCredential } from "../manifest/credentials.ts";
 import type { Tool } from "../manifest/types.ts";
 import { abridge } from "../output/printable.ts";
 import { misspelt, nearest } from "../output/suggest.ts";
-import { pointerSteps, Shape } from "./shape.ts";
+import { pointerSteps, Shape, typeOf } from "./shape.ts";
 import { exampleLine, parameterList, typeLabel } from "./signature.ts";
 
 const MAX_PROBLEMS = 4;
@@ -83,7 +83,7 @@ function describe({ keyword, instanceLocation, error }: OutputUnit, root: Spot):
   if (keyword === "oneOf") return error.includes("(0 ") ? undefined : `${subject} fits more than one of its forms`;
   if (keyword === "type" || keyword === "enum" || keyword === "const") {
     const { choices, types } = shape;
-    const actual = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+    const actual = typeOf(value);
     // Another alternative has the right type, and its own fault is the one to report.
     if (choices ? choices.includes(value) : keyword === "type" && types.includes(actual)) return undefined;
     const given = namesCredential(path) || typeof value === "object" ? actual : abridge(JSON.stringify(value), 40);

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, own } from "../json/values.ts";
+import { percentDecode } from "../percent-decode.ts";
 
 /** References can go in circles and alternatives can multiply, and a server wrote both. */
 const MAX_STEPS = 200;
@@ -105,12 +106,10 @@ export function resolveReference(reference: unknown, root: unknown): unknown {
 
 /** The keys of a JSON pointer in its URI fragment form. */
 export function pointerSteps(pointer: string): string[] {
-  const unescaped = (step: string): string =>
-    new URLSearchParams(`s=${step.replace(/[+&]/g, encodeURIComponent)}`).get("s") ?? "";
   return pointer
     .split("/")
     .slice(1)
-    .map((step) => (step.includes("%") ? unescaped(step) : step).replaceAll("~1", "/").replaceAll("~0", "~"));
+    .map((step) => (step.includes("%") ? percentDecode(step) : step).replaceAll("~1", "/").replaceAll("~0", "~"));
 }
 
 function valuesIn(schema: JsonObject): unknown[] {
@@ -123,5 +122,10 @@ function typesIn(schema: JsonObject): string[] {
   if (declared.length > 0) return nullable === true ? [...declared, "null"] : declared;
   if (schema.properties) return ["object"];
   if (schema.items) return ["array"];
-  return valuesIn(schema).map((value) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value));
+  return valuesIn(schema).map(typeOf);
+}
+
+/** A parsed value's type, by its name in JSON Schema. */
+export function typeOf(value: unknown): string {
+  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
 }

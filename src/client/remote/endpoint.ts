@@ -3,6 +3,7 @@ import { runtime } from "#runtime";
 import { Bearer } from "../../auth/bearer.ts";
 import { Failure } from "../../failure.ts";
 import type { RemoteServer } from "../../manifest/resolve.ts";
+import { percentDecode } from "../../percent-decode.ts";
 import { ignore } from "../../streams/waiting.ts";
 import { VERSION } from "../../version.ts";
 import { WireError } from "../transport/wire-error.ts";
@@ -105,8 +106,8 @@ export class RemoteEndpoint {
 /** fetch refuses a URL with a user and password, so they move to their header. */
 function takeUserInfo(url: URL): Record<string, string> {
   if (url.username === "" && url.password === "") return {};
-  const credentials = new URLSearchParams(`v=${url.username}:${url.password}`.replace(/[+&]/g, encodeURIComponent));
+  const credentials = percentDecode(`${url.username}:${url.password}`);
   url.username = "";
   url.password = "";
-  return { authorization: `Basic ${Buffer.from(credentials.get("v") ?? "").toString("base64")}` };
+  return { authorization: `Basic ${Buffer.from(credentials).toString("base64")}` };
 }

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import { type AddressInfo, isIPv6 } from "node:net";
-import { Failure, messageOf, systemCode } from "../../failure.ts";
+import { codeOrMessage, Failure } from "../../failure.ts";
 import type { Entrance } from "./entrance.ts";
 import { HttpEndpoint, MCP_PATH } from "./http-endpoint.ts";
 import type { InFlight } from "./in-flight.ts";
@@ -26,7 +26,7 @@ export async function listenOnHttp(
   try {
     await once(server.listen({ host, port, backlog: BACKLOG }), "listening");
   } catch (error) {
-    const reason = systemCode(error) ?? messageOf(error);
+    const reason = codeOrMessage(error);
     throw new Failure("setup", `Cannot listen on ${host} port ${port} (${reason}). Choose another --port or --host.`);
   }
   const authority = `${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;

@@ -1,12 +1,11 @@
 import { helperSecrets } from "../../manifest/environment.ts";
-import { placesIn } from "../../manifest/places.ts";
-import { BUILT_IN_NAMES, referencesIn } from "../../manifest/template.ts";
+import { referencesOf } from "../../manifest/places.ts";
+import { BUILT_IN_NAMES } from "../../manifest/template.ts";
 import type { Manifest, ServerEntry } from "../../manifest/types.ts";
 
 /** The variables without which a server cannot be called. */
 export function neededVariables(entry: ServerEntry): string[] {
-  const references = placesIn(entry).flatMap(({ template }) => referencesIn(template));
-  const needed = references.filter(
+  const needed = referencesOf(entry).filter(
     ({ name, fallback, optional }) => fallback === undefined && !optional && !BUILT_IN_NAMES.includes(name),
   );
   return [...new Set([...needed.map(({ name }) => name), ...helperSecrets(entry)])];

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { Failure, messageOf, systemCode } from "../../failure.ts";
+import { codeOrMessage, Failure } from "../../failure.ts";
 import { own } from "../../json/values.ts";
 import { ignore } from "../../streams/waiting.ts";
 
@@ -32,7 +32,7 @@ export async function listenForRedirect(
   try {
     return again ?? (await listenAt(uri, state));
   } catch (error) {
-    const problem = `Cannot listen for the redirect at ${uri} (${systemCode(error) ?? messageOf(error)})`;
+    const problem = `Cannot listen for the redirect at ${uri} (${codeOrMessage(error)})`;
     throw new Failure("setup", `${problem}. Free that port, or name another with --redirect-uri.`);
   }
 }

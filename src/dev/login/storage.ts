@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Login, loginPath, readLogin } from "../../auth/store.ts";
 import { updateLogin } from "../../auth/update.ts";
-import { Failure, messageOf, systemCode } from "../../failure.ts";
+import { codeOrMessage, Failure } from "../../failure.ts";
 import { findKeepers } from "../keepers.ts";
 
 /** Fails now, and not after the user has been through the browser. */
@@ -29,7 +29,7 @@ export async function forgetLogin(url: string): Promise<Login | undefined> {
 
 function update(url: string, change: () => Login | undefined): Promise<void> {
   return updateLogin(url, async () => change()).catch((error: unknown) => {
-    const problem = `Cannot write to ${dirname(loginPath(url))} (${systemCode(error) ?? messageOf(error)})`;
+    const problem = `Cannot write to ${dirname(loginPath(url))} (${codeOrMessage(error)})`;
     throw new Failure("setup", `${problem}. Run this outside any sandbox, or set XDG_STATE_HOME.`);
   });
 }

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { helperSecrets } from "../../manifest/environment.ts";
-import { placesIn } from "../../manifest/places.ts";
-import { BUILT_IN_NAMES, type Reference, referencesIn } from "../../manifest/template.ts";
+import { referencesOf } from "../../manifest/places.ts";
+import { BUILT_IN_NAMES } from "../../manifest/template.ts";
 import type { OAuthSettings, ServerEntry } from "../../manifest/types.ts";
 import { withoutUnset } from "../config/fields.ts";
 import { placesFor } from "../config/places.ts";
@@ -49,10 +49,6 @@ export function extractSecrets(
       return [server.name, { entry, secrets: Object.fromEntries(vault.secrets), notes: vault.notes }];
     }),
   );
-}
-
-function referencesOf(entry: ServerEntry): Reference[] {
-  return placesIn(entry).flatMap(({ template }) => referencesIn(template));
 }
 
 function protectEntry({ name, entry }: ConfiguredServer, protection: Protection): ServerEntry {
