@@ -5,6 +5,7 @@ import type { CallEvent, Caller, CallRequest } from "./events.ts";
 import { definitionOf } from "./identity.ts";
 
 interface Member {
+  server: ResolvedServer;
   caller: Caller;
   definition: string;
   /** The state of the project for which `definition` was last found to hold. */
@@ -33,6 +34,11 @@ export class ServerPool {
     }
   }
 
+  /** The server that a call would reach now. It learns each credential that its connection uses. */
+  serverFor(project: Project, name: string): ResolvedServer {
+    return this.memberFor(project, name).server;
+  }
+
   async close(): Promise<void> {
     await Promise.all([...this.open].map(({ caller }) => caller.close()));
   }
@@ -43,7 +49,7 @@ export class ServerPool {
     const server = serverOf(project, name);
     const definition = definitionOf(server);
     if (known?.definition === definition) return Object.assign(known, { project });
-    const member = { caller: this.create(server, project), definition, project, calls: 0 };
+    const member = { server, caller: this.create(server, project), definition, project, calls: 0 };
     this.current.set(name, member);
     this.open.add(member);
     if (known) this.closeIfIdle(known);

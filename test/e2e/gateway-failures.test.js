@@ -88,6 +88,16 @@ describe("a failure behind the gateway", () => {
     }
   });
 
+  test("a key that is replaced during a call is still hidden in that call's error", async () => {
+    const onceExists = join(project.root, "replaced");
+    const reply = gateway.call("remote__fail", { message: `Bearer ${KEY} has expired`, onceExists });
+    await until(() => remote.calls().some(({ params }) => params.arguments.onceExists));
+    editServer("remote", { headers: { Authorization: "Bearer ${OTHER_KEY}" } });
+    await failsDiscreetly("remote__echo", 4, "bad key");
+    writeFileSync(onceExists, "");
+    assert.match(JSON.stringify(await reply), /\$\{\w+\} has expired/);
+  });
+
   test("a server that is down shows no address", async () => {
     await remote.stop();
     editServer("remote", { timeoutMs: 60_000 });

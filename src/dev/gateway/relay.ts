@@ -9,7 +9,6 @@ import { objectText } from "../../json/object-text.ts";
 import { onOneLine } from "../../json/strings.ts";
 import { isObject, type JsonObject } from "../../json/values.ts";
 import type { Project } from "../../manifest/project.ts";
-import type { ResolvedServer } from "../../manifest/resolve.ts";
 import type { Tool } from "../../manifest/types.ts";
 import { watchProject } from "../../manifest/watch.ts";
 import type { Terminal } from "../../output/terminal.ts";
@@ -25,10 +24,7 @@ export class Relay {
   private readonly currentProject: () => Project;
   private readonly audit: Audit;
   private readonly terminal: Terminal;
-  /** Each knows the credentials that its connection has used. */
-  private readonly servers = new Map<string, ResolvedServer>();
   private readonly pool = new ServerPool((server) => {
-    this.servers.set(server.name, server);
     const onDebug = this.terminal.debugging ? (message: string): void => this.terminal.debug(message) : undefined;
     return new Connection(server, { onDebug, guarded: true });
   });
@@ -58,8 +54,9 @@ export class Relay {
       const { tool, request } = await prepare(project, entry, args, meta).catch((error: unknown) => {
         throw callerError(asFailure(error));
       });
+      // Taken before the call, since its credentials may be replaced while it runs.
+      const server = this.pool.serverFor(project, tool.server);
       const { json, isError } = await this.forward(project, tool, request, sendProgress, signal);
-      const server = this.servers.get(tool.server) as ResolvedServer;
       if (isError) entry.outcome = "tool_error";
       const bytes = onOneLine(isError ? withoutCredentials(json.bytes, server) : json.bytes);
       const mayLackContent = tool.method !== undefined || server.entry.gateway;
