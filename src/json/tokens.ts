@@ -1,8 +1,6 @@
 // Each function checks the token that starts at a place, and gives its end.
 import { BACKSLASH, LOWER_U, QUOTE, SPACE } from "./bytes.ts";
 
-const LOWER_N = 0x6e;
-
 export class JsonSyntaxError extends Error {
   readonly offset: number;
 
@@ -17,34 +15,42 @@ export function scanRestOfString(bytes: Uint8Array, words: DataView, from: numbe
   const length = bytes.length;
   let at = from | 0;
   while (at < length) {
-    if (at + 4 <= length) {
-      // Four bytes at a time: a top bit is set for each quote, backslash or control character, and the lowest is exact.
-      const word = words.getInt32(at, true);
-      const quoteOrControl = ((word ^ 0x02020202) - 0x21212121) | 0;
-      const backslash = ((word ^ 0x5c5c5c5c) - 0x01010101) | 0;
-      const special = (quoteOrControl | backslash) & ~word & 0x80808080;
-      if (special === 0) {
-        at += 4;
-        continue;
-      }
-      at += (31 - Math.clz32(special & -special)) >> 3;
-    }
+    at = skipOrdinary(words, at, (length - 5) | 0);
     const byte = bytes[at] as number;
     if (byte === QUOTE) return at + 1;
     if (byte < SPACE) break;
-    if (byte !== BACKSLASH) at++;
-    else if (bytes[at + 1] === LOWER_N || bytes[at + 1] === QUOTE) at += 2;
-    else at = scanEscape(bytes, at) | 0;
+    at = byte === BACKSLASH ? scanEscape(bytes, at) | 0 : at + 1;
   }
   throw new JsonSyntaxError("a closing quote, or an escape in place of a line break or control character", at);
 }
 
+/**
+ * Goes to the next quote, control character or backslash, four bytes at a time, or else just past `last`.
+ * It passes over `\n` too: stopping once in every line of prose would take half as long again.
+ */
+function skipOrdinary(words: DataView, from: number, last: number): number {
+  let at = from | 0;
+  for (; at <= last; at += 4) {
+    // Each mask has the top bit of the bytes that it names, and its lowest bit is exact.
+    const word = words.getInt32(at, true);
+    const next = words.getInt32(at + 1, true) ^ 0x6e6e6e6e;
+    const notBeforeN = ((next & 0x7f7f7f7f) + 0x7f7f7f7f) | next;
+    const quoteOrControl = ((word ^ 0x02020202) - 0x21212121) | 0;
+    const backslash = ((word ^ 0x5c5c5c5c) - 0x01010101) | 0;
+    const special = (quoteOrControl | (backslash & notBeforeN)) & ~word & 0x80808080;
+    if (special !== 0) return at + ((31 - Math.clz32(special & -special)) >> 3);
+  }
+  return at;
+}
+
 function scanEscape(bytes: Uint8Array, at: number): number {
   switch (bytes[at + 1]) {
+    case QUOTE:
     case BACKSLASH:
     case 0x2f: // "/"
     case 0x62: // b
     case 0x66: // f
+    case 0x6e: // n
     case 0x72: // r
     case 0x74: // t
       return at + 2;

@@ -49,6 +49,18 @@ test("a bad byte is found at any place and alignment in a long string", () => {
   }
 });
 
+test("escapes beside each other are read as JSON.parse reads them, at any alignment of a long string", () =>
+  check(
+    fc.property(fc.nat(7), fc.array(fc.constantFrom(...'\\\\\\nnn"]om\x1fé'), { maxLength: 12 }), (shift, tail) => {
+      const text = `"${"a".repeat(64 + shift)}${tail.join("")}"`;
+      assert.equal(
+        accepts(() => scanJson(Buffer.from(text))),
+        accepts(() => JSON.parse(text)),
+      );
+    }),
+    5000,
+  ));
+
 test("compacting and decoding keep the value", () =>
   check(
     fc.property(jsonTexts, strings, (text, string) => {
