@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { BACKSLASH, isContinuation, LOWER_U, NEWLINE, QUOTE, RETURN, SPACE } from "./bytes.ts";
+import { noteGarbage } from "./garbage.ts";
 import { isEscaped, type Span, stringEnd } from "./navigate.ts";
 
 /** How far back a break looks for white space. */
@@ -41,6 +42,7 @@ export function* decodeString(bytes: Buffer, literal: Span): Generator<Buffer> {
     const cut = cutPoint(bytes, at, end, DECODE_PIECE_BYTES);
     const piece = bytes.subarray(at, cut);
     yield piece.includes(BACKSLASH) ? Buffer.from(JSON.parse(`"${piece.toString()}"`) as string) : piece;
+    noteGarbage(piece.length);
     at = cut;
   }
 }

@@ -26,10 +26,10 @@ function payloadOf(json: JsonText): { payload: JsonText; others: Block[] } {
   const { bytes } = json;
   const { blocks, structured } = partsOf(bytes);
   if (structured) {
-    const repeated = blocks.length > 0 ? overlapOf(bytes, blocks, structured).repeated : undefined;
+    const { repeated } = overlapOf(bytes, blocks, structured);
     return {
       payload: { ...json, bytes: slice(bytes, structured) },
-      others: blocks.filter((block) => !repeated?.has(block)),
+      others: blocks.filter((block) => !repeated.has(block)),
     };
   }
   for (const block of blocks) {

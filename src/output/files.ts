@@ -1,10 +1,11 @@
-import { Buffer } from "node:buffer";
+import type { Buffer } from "node:buffer";
 import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { codeOrMessage } from "../failure.ts";
+import { systemCode } from "../failure.ts";
 import type { Span } from "../json/navigate.ts";
-import { decodeWhole } from "../json/strings.ts";
+import { decodeString } from "../json/strings.ts";
+import { decodeBase64, NotBase64Error } from "./base64.ts";
 
 /** Our own list, so that a server cannot choose a file's name. */
 const EXTENSIONS = new Map(
@@ -37,16 +38,20 @@ export function savePrivately(chunks: Iterable<Buffer>, extension: string): Save
     return { path, size };
   } catch (error) {
     if (path) rmSync(path, { force: true });
-    return { problem: `no file can be written in ${tmpdir()} (${codeOrMessage(error)})` };
+    const code = systemCode(error);
+    if (code === undefined) throw error;
+    return { problem: `no file can be written in ${tmpdir()} (${code})` };
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
 }
 
 export function saveBinary(bytes: Buffer, literal: Span, mimeType: string | undefined): Saved {
-  const base64 = decodeWhole(bytes, literal).toString("latin1");
-  // A decoder would skip what it cannot read, and the file would then be wrong without a word.
-  if (/[^\w+/=\s-]/.test(base64)) return { problem: "its data is not Base64" };
   const extension = EXTENSIONS.get(mimeType?.split(";")[0]?.trim().toLowerCase() ?? "") ?? "bin";
-  return savePrivately([Buffer.from(base64, "base64")], extension);
+  try {
+    return savePrivately(decodeBase64(decodeString(bytes, literal)), extension);
+  } catch (error) {
+    if (error instanceof NotBase64Error) return { problem: "its data is not Base64" };
+    throw error;
+  }
 }

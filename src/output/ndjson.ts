@@ -20,6 +20,8 @@ export interface EventLayout {
 /** A path must leave room for one more step, to `$json`, and then for a few characters of text. */
 const SMALLEST_ROOM = ',"$json"'.length + 16;
 const LONGEST_INDEX = ",999999999".length;
+const BEFORE_PATH = '"type":"value","path":[';
+const AFTER_PATH = '],"value":';
 
 /** An event other than a part of the result. A message too long for a line continues in further events. */
 export function formatEvent(fields: JsonObject, message: string | undefined, { maxLine, id }: EventLayout): Buffer {
@@ -53,16 +55,18 @@ class ResultEvents {
   private readonly bytes: Buffer;
   private readonly longestKey: number;
   private readonly maxLine: number;
+  private readonly mayHaveMarkers: boolean;
   private readonly opening: string;
   private readonly texts: Map<number, BlockText>;
   private readonly spreadPaths: string[];
   /** What `measure` found in the value it last measured: spans to leave out or to change, in order. */
   private edits: Span[] = [];
 
-  constructor({ bytes, longestKey }: JsonText, { maxLine, id, spread }: EventLayout) {
+  constructor({ bytes, longestKey, isPlain }: JsonText, { maxLine, id, spread }: EventLayout) {
     this.bytes = bytes;
     this.longestKey = longestKey;
     this.maxLine = maxLine;
+    this.mayHaveMarkers = maxLine !== NO_BUDGET && !isPlain;
     this.opening = Buffer.from(opening(id)).toString("latin1");
     this.texts = blockTexts(bytes);
     this.spreadPaths = spread === undefined ? [] : ["", JSON.stringify(spread)];
@@ -102,13 +106,20 @@ class ResultEvents {
   private *array(start: number, path: string): Generator<Buffer, number> {
     const { bytes, batch } = this;
     this.set(path, "[]");
+    const head = Buffer.from(`${this.opening}${BEFORE_PATH}${step(path, "")}`, "latin1");
+    const room = this.roomAt(step(path, ""));
     let at = nextItem(bytes, start + 1);
     for (let index = 0; bytes[at] !== CLOSE_ARRAY; index++) {
-      const elementPath = step(path, String(index));
-      // Most elements fit and hold no block's text, and a generator for each would cost more than writing it.
-      let end = this.measure(at, this.roomAt(elementPath));
-      if (end > 0 && this.edits.length === 0) this.writeMeasured(at, end, elementPath);
-      else end = yield* this.value(at, elementPath);
+      const position = String(index);
+      // Most elements fit and hold no block's text, and a generator and a path for each would cost more than writing it.
+      let end = this.measure(at, room - position.length);
+      if (end > 0 && this.edits.length === 0) {
+        batch.copy(head, 0, head.length);
+        batch.ascii(position);
+        batch.ascii(AFTER_PATH);
+        batch.copy(bytes, at, end);
+        batch.ascii("}\n");
+      } else end = yield* this.value(at, step(path, position));
       if (batch.full) yield* batch.drain();
       at = nextItem(bytes, end);
     }
@@ -203,13 +214,13 @@ class ResultEvents {
   private beginValue(path: string): void {
     const { batch } = this;
     batch.ascii(this.opening);
-    batch.ascii('"type":"value","path":[');
+    batch.ascii(BEFORE_PATH);
     batch.ascii(path);
-    batch.ascii('],"value":');
+    batch.ascii(AFTER_PATH);
   }
 
   private roomAt(path: string): number {
-    return this.maxLine - this.opening.length - '"type":"value","path":[],"value":}'.length - path.length;
+    return this.maxLine - this.opening.length - BEFORE_PATH.length - path.length - AFTER_PATH.length - "}".length;
   }
 
   private keysFit(start: number, room: number): boolean {
@@ -220,7 +231,7 @@ class ResultEvents {
   }
 
   private needsEscape(start: number, end: number): boolean {
-    return this.maxLine !== NO_BUDGET && isMarkerKey(this.bytes, start, end);
+    return this.mayHaveMarkers && isMarkerKey(this.bytes, start, end);
   }
 }
 

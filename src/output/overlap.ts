@@ -27,6 +27,7 @@ export function overlapOf(
   blocks: Block[],
   structured: Span,
 ): { repeated: Set<Block>; addsNothing: boolean } {
+  if (blocks.length === 0) return { repeated: new Set(), addsNothing: false };
   const fields = [...members(bytes, structured.start).values()];
   // SDKs wrap a value that is not an object as the only member of one.
   const wrapped = fields.length === 1 ? fields[0] : undefined;
@@ -35,7 +36,7 @@ export function overlapOf(
     block !== undefined && value !== undefined && isSame(bytes, block, value, packed);
   const whole = blocks.find((block) => matches(block, wrapped) || matches(block, structured));
   if (whole) return { repeated: new Set([whole]), addsNothing: true };
-  if (wrapped && blocks.length > 0) {
+  if (wrapped) {
     let index = 0;
     let listsBlocks = true;
     for (const item of elements(bytes, wrapped.start)) {

@@ -26,7 +26,7 @@ export function renderText(json: JsonText): Rendering {
     notes: view.notes,
     *chunks(layout) {
       yield* view.chunks(layout);
-      if (structured && !hasText && (addsMore || blocks.length === 0)) yield* view.json(structured, layout);
+      if (addsMore && !hasText) yield* view.json(structured, layout);
     },
   };
 }

@@ -27,6 +27,7 @@ export const runtime: Runtime = {
   widenPipe,
   write: threadedWrite,
   release: (chunk) => (chunk.buffer as ArrayBuffer).transfer(0),
+  collectGarbage: () => Bun.gc(false),
   stdin: () => Bun.stdin.stream(),
   sha256: (text) => new Bun.CryptoHasher("sha256").update(text).digest("hex"),
 };

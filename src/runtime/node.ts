@@ -41,6 +41,7 @@ export const runtime: Runtime = {
   preconnect: ignore,
   allocateLarge: (size) => Buffer.allocUnsafeSlow(size),
   release: ignore,
+  collectGarbage: ignore,
   widenPipe: ignore,
   write,
   stdin: () => process.stdin,

@@ -53,6 +53,8 @@ export interface Runtime {
   allocateLarge(size: number): Buffer;
   /** Frees a chunk's memory now, so that the next chunk can have it. The chunk must be the only view of that memory. */
   release(chunk: Buffer): void;
+  /** Frees what was made and dropped since the last time, which is quick. */
+  collectGarbage(): void;
   /** For a descriptor that is about to get a great deal of output. */
   widenPipe(descriptor: number): void;
   /** Writes some of the bytes to stdout or stderr without holding up timers and signals. */
