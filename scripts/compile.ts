@@ -41,6 +41,7 @@ export async function compile(
       format: "esm",
       // Each dynamic import stays unevaluated until it is needed.
       splitting: true,
+      minChunkSize: 16_384,
       // These pick the SDK's build without Ajv, and the build of OpenTelemetry that can be shaken out.
       conditions: ["browser", "module"],
       plugins: [slimSdk],

@@ -14,10 +14,8 @@ const SIGNATURE_CHARACTERS = 400;
 
 export function toolLine({ alias, parameters, description = "" }: Tool, terminal: Terminal): string {
   const signature = abridge(parameterList(Shape.of(parameters)), SIGNATURE_CHARACTERS);
-  const [sentence = ""] = description
-    .trimStart()
-    .slice(0, 200)
-    .split(/\.(?:\s|$)|\n\s*\n/, 1);
+  const opening = description.trimStart().slice(0, 200);
+  const sentence = opening.slice(0, opening.search(/\.(?:\s|$)|\n\s*\n|$/));
   const summary = abridge(oneLine(sentence), SUMMARY_CHARACTERS);
   return `${terminal.paint("bold", alias)}(${printable(signature)})${summary && ` ${terminal.paint("dim", summary)}`}`;
 }
