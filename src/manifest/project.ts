@@ -77,8 +77,8 @@ export function enabledTools({ mcpTools }: Manifest): Tool[] {
 }
 
 function named(alias: string, entry: ToolEntry): Tool {
-  const { server, name, method, description, parameters, annotations, task, example_terminal_command } = entry;
-  return { alias, server, name, method, description, parameters, annotations, task, example_terminal_command };
+  const { server, name, method, description, parameters, returns, annotations, task, example_terminal_command } = entry;
+  return { alias, server, name, method, description, parameters, returns, annotations, task, example_terminal_command };
 }
 
 /** The enabled tool of this alias, or undefined if there is no such entry. A disabled one is refused. */

@@ -68,6 +68,7 @@ const SERVER_FIELDS: FieldRules = [
 const TOOL_FIELDS: FieldRules = [
   ["description", "a string", isText],
   ["example_terminal_command", "a string", isText],
+  ["returns", "a string", isText],
   ["method", "a request for resources or a prompt", (value) => TOOL_METHODS.includes(value)],
 ];
 

@@ -64,6 +64,8 @@ export interface ToolEntry {
   example_terminal_command?: string;
   description?: string;
   parameters?: JsonObject;
+  /** The fields of its structured result, in one line. */
+  returns?: string;
   server: string;
   name: string;
   /** The request behind an entry for resources or a prompt. A tool has none. */

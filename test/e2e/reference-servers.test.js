@@ -40,6 +40,7 @@ test("the list takes at most 130 bytes a tool, and a search finds the right one 
     ["make directory", "filesystem__create_directory"],
     ["memory delete relation", "memory__delete_relations"],
     ["chicago", "everything__get-structured-content"],
+    ["weather", "everything__get-structured-content"],
     ["everything__getsum", "everything__get-sum"],
     ["enviroment", "everything__get-env"],
   ]) {
@@ -49,6 +50,10 @@ test("the list takes at most 130 bytes a tool, and a search finds the right one 
   assert.match(
     ok(await project.tmcp(["list", "filesystem__edit_file"])),
     /\n {4}oldText \(string, required\): Text to search/,
+  );
+  assert.match(
+    ok(await project.tmcp(["list", "memory__read_graph"])),
+    /--format data:\n {2}entities: \{name, entityType, observations\}\[\], relations: /,
   );
 });
 

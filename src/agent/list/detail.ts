@@ -16,7 +16,7 @@ const HINTS = { readOnlyHint: "read-only", destructiveHint: "may destroy data" }
 
 /** All that is needed to call one tool. */
 export function toolPage(tool: Tool, terminal: Terminal): string {
-  const { alias, description, annotations, parameters, example_terminal_command: example } = tool;
+  const { alias, description, annotations, parameters, returns, example_terminal_command: example } = tool;
   const shape = Shape.of(parameters);
   const [hint] = Object.entries(HINTS).filter(([key]) => annotations?.[key] === true);
   const fields: string[] = [];
@@ -25,6 +25,7 @@ export function toolPage(tool: Tool, terminal: Terminal): string {
     description?.trim(),
     fields.length > 0 ? `Parameters:\n${fields.slice(0, MAX_LINES).join("\n")}` : "No parameters.",
     (hasConditions || fields.length > MAX_LINES) && `The schema has further rules: tmcp list ${alias} --format json`,
+    returns && `Returns, with --format data:\n  ${returns}`,
     example && `Example:\n  ${example}`,
   ];
   return `${terminal.paint("bold", alias)}${hint ? ` (${hint[1]})` : ""}\n${printable(sections.filter(Boolean).join("\n"))}`;

@@ -1,37 +1,56 @@
+import { distance } from "fastest-levenshtein";
 import MiniSearch from "minisearch";
 import type { Tool } from "../../manifest/types.ts";
 import { Shape } from "../../schema/shape.ts";
 
 /** Matches far weaker than the best are noise. */
 const WEAKEST_SHARE = 0.15;
+/** The share of a word's letters that may be wrong. */
+const FUZZINESS = 0.2;
 const FILLER = new Set("a an and by for from in is it of on or that the this to with".split(" "));
 /** These scripts put no space between words, so pairs of characters stand in for them. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
 
-/** The tools that match the words, by name, description and parameters, best first. */
+/** The tools that match the words, by name, description, parameters and result, best first. */
 export function searchTools(tools: Tool[], words: string[]): Tool[] {
+  const query = words.join(" ");
   const index = new MiniSearch<{ id: number }>({
-    fields: ["name", "description", "parameters"],
+    fields: ["name", "description", "fields"],
     tokenize,
-    processTerm: normalize,
+    processTerm: termsNear(query),
   });
-  const documents = tools.map(({ alias, description, parameters }, id) => {
+  const documents = tools.map(({ alias, description, parameters, returns }, id) => {
     const shape = Shape.of(parameters);
     const fields = shape.propertyNames.map((name) => {
       const field = shape.property(name);
       return [name, field.keyword("description"), ...(field.choices ?? [])].join(" ");
     });
-    return { id, name: alias, description, parameters: fields.join(" ") };
+    return { id, name: alias, description, fields: [...fields, returns].join(" ") };
   });
   index.addAll(documents);
-  const matches = index.search(words.join(" "), {
-    boost: { name: 4, parameters: 0.4 },
+  const matches = index.search(query, {
+    boost: { name: 4, fields: 0.4 },
     prefix: (term) => term.length >= 3 || UNSPACED.test(term),
-    fuzzy: (term) => (term.length >= 5 ? 0.2 : false),
+    fuzzy: (term) => (term.length >= 5 ? FUZZINESS : false),
   });
   const weakest = (matches[0]?.score ?? 0) * WEAKEST_SHARE;
   const best = matches.filter(({ score }) => score >= weakest);
   return best.map(({ id }) => tools[id as number] as Tool);
+}
+
+/** The index serves one query, so it can leave out the words that this query cannot match. That changes no score. */
+function termsNear(query: string): (word: string) => string | null {
+  const asked = tokenize(query).flatMap((word) => normalize(word) ?? []);
+  const isNear = (term: string): boolean =>
+    asked.some((word) => term.startsWith(word) || distance(word, term) <= Math.ceil(word.length * FUZZINESS));
+  const known = new Map<string, string | null>();
+  return (word) => {
+    if (!known.has(word)) {
+      const term = normalize(word);
+      known.set(word, term !== null && isNear(term) ? term : null);
+    }
+    return known.get(word) ?? null;
+  };
 }
 
 function tokenize(text: string): string[] {

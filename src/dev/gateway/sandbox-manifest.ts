@@ -53,9 +53,9 @@ function sandboxManifest(manifest: Manifest, url: string): Manifest {
     { ...gateway, timeoutMs, instructions },
   ]);
   const tools = enabledTools(manifest).map(
-    ({ alias, example_terminal_command, description, parameters, server, annotations }) => [
+    ({ alias, example_terminal_command, description, parameters, returns, server, annotations }) => [
       alias,
-      { enabled: true, example_terminal_command, description, parameters, server, name: alias, annotations },
+      { enabled: true, example_terminal_command, description, parameters, returns, server, name: alias, annotations },
     ],
   );
   return { version: MANIFEST_VERSION, mcpServers: Object.fromEntries(servers), mcpTools: Object.fromEntries(tools) };

@@ -47,13 +47,13 @@ export function curate(previous: Manifest, findings: Finding[], policy: Policy):
   offered.sort((a, b) => compare(originKey(a), originKey(b)));
   const aliases = assignAliases(offered, oldAliases, tools.keys());
   for (const offer of offered) {
-    const { server, name, method, description, parameters, annotations, task } = offer;
+    const { server, name, method, description, parameters, returns, annotations, task } = offer;
     const alias = aliases.get(originKey(offer)) as string;
     const old = own(previous.mcpTools, oldAliases.get(originKey(offer)) ?? "");
     const arrivesEnabled = !method && (policy.enableNew === true || !known.has(server));
     const choice = choiceFor(offer, old ? isEnabled(old) : arrivesEnabled, old, byName.get(server) as Finding, policy);
     const described = { example_terminal_command: exampleCommand(alias, parameters), description, parameters };
-    tools.set(alias, { ...choice, ...described, server, name, method, annotations, task });
+    tools.set(alias, { ...choice, ...described, returns, server, name, method, annotations, task });
   }
   for (const { name, entry, survey } of findings) {
     if (survey) servers.set(name, { ...entry, ...survey.facts });

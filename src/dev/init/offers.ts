@@ -1,13 +1,17 @@
 import { isObject, type JsonObject } from "../../json/values.ts";
 import type { ToolEntry } from "../../manifest/types.ts";
-import { listOf } from "../../schema/shape.ts";
+import { abridge, oneLine } from "../../output/printable.ts";
+import { listOf, Shape } from "../../schema/shape.ts";
+import { typeLabel } from "../../schema/signature.ts";
 
 /** Something that a server offers, before it has an alias or has been curated. */
-export type Offer = Pick<ToolEntry, "name" | "method" | "annotations" | "task"> & {
+export type Offer = Pick<ToolEntry, "name" | "returns" | "method" | "annotations" | "task"> & {
   description: string;
   parameters: JsonObject;
 };
 
+const RETURNS_CHARACTERS = 600;
+const MEANING_CHARACTERS = 60;
 const READ_ONLY = { readOnlyHint: true };
 const PAGED = {
   type: "object",
@@ -31,14 +35,26 @@ export const RESOURCE_OFFERS: Offer[] = [
 ].map((offer) => ({ ...offer, annotations: READ_ONLY }) as Offer);
 
 export function toolOffer(tool: JsonObject): Offer {
-  const { name, inputSchema, annotations, execution } = tool;
+  const { name, inputSchema, outputSchema, annotations, execution } = tool;
   return {
     name: String(name),
     description: descriptionOf(tool),
     parameters: isObject(inputSchema) ? inputSchema : { type: "object" },
+    returns: fieldsOf(Shape.of(outputSchema)) || undefined,
     annotations: isObject(annotations) ? annotations : undefined,
     task: (isObject(execution) && execution.taskSupport === "required") || undefined,
   };
+}
+
+/** An output schema in one line. Every command reads the manifest, and whole schemas could double its size. */
+function fieldsOf(shape: Shape): string {
+  const fields = shape.fieldNames.map((name) => {
+    const field = shape.property(name);
+    const meaning = field.keyword("description");
+    const gloss = typeof meaning === "string" && meaning ? ` (${abridge(meaning, MEANING_CHARACTERS)})` : "";
+    return `${name}${shape.required.includes(name) ? "" : "?"}: ${typeLabel(field)}${gloss}`;
+  });
+  return abridge(oneLine(fields.join(", ")), RETURNS_CHARACTERS);
 }
 
 export function promptOffer(prompt: JsonObject): Offer {
