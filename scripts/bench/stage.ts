@@ -1,7 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { compile } from "../compile.ts";
+import { compile, ROLES } from "../compile.ts";
 import { type Job, type Place, run } from "./measure.ts";
 import { type Peers, startPeers } from "./peers.ts";
 import { startBenchServer } from "./start-server.ts";
@@ -24,7 +25,19 @@ const READER = `import { readFileSync, writeSync } from "node:fs";
 writeSync(1, Object.keys(JSON.parse(readFileSync("terminal-mcp/tools.json", "utf8")).mcpTools).join());`;
 
 export const COLD = { TMCP_KEEP_ALIVE: "0" };
-export const built = (name: string): string => resolve("dist", name);
+const INSTALLED = resolve(".cache/bench/installed");
+export const built = (name: string): string => join(INSTALLED, name);
+
+/**
+ * How a file was written decides the size of its cached pages, which moves an empty executable's time by a fifth.
+ * So all that is timed is unpacked from one archive, as the installer does it.
+ */
+function install(yardsticks: string): void {
+  rmSync(INSTALLED, { recursive: true, force: true });
+  mkdirSync(INSTALLED, { recursive: true });
+  const files = ["-C", resolve("dist"), ...ROLES, "bytecode/tmcp", "-C", yardsticks, "empty", "reader"];
+  execFileSync("sh", ["-c", 'tar -cf - "$@" | tar -xf -', "sh", ...files], { cwd: INSTALLED });
+}
 
 function reference(name: string, ...args: string[]): { command: string; args: string[] } {
   return {
@@ -43,6 +56,7 @@ export async function openStage(withPeers: boolean): Promise<Stage> {
   };
   await compile(write("empty.ts", ""), join(cwd, "empty"), "aot");
   await compile(write("reader.js", READER), join(cwd, "reader"), "aot");
+  install(cwd);
   const { origin, script, stop } = await startBenchServer();
   const servers = {
     everything: reference("everything"),
@@ -65,8 +79,8 @@ export async function openStage(withPeers: boolean): Promise<Stage> {
     origin,
     peers,
     servers,
-    empty: { argv: [join(cwd, "empty")] },
-    reader: { argv: [join(cwd, "reader")] },
+    empty: { argv: [built("empty")] },
+    reader: { argv: [built("reader")] },
     write,
     close,
   };

@@ -1,16 +1,19 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { CAPABILITIES } from "../../src/client/sdk-client.ts";
 import { MANIFEST_PATH, type Manifest } from "../../src/manifest/types.ts";
 import { type Job, race } from "./measure.ts";
 import { milliseconds, type Table, times, verdict } from "./report.ts";
 import { built, COLD, type Stage } from "./stage.ts";
 
 const ECHOED = "Echo: hi";
+/** A server does more for a client that offers more. Roots are left out, since a file could not answer for them. */
+const capabilities = { ...CAPABILITIES, roots: undefined };
 const HANDSHAKE = [
   {
     id: 0,
     method: "initialize",
-    params: { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "bench", version: "1" } },
+    params: { protocolVersion: "2025-11-25", capabilities, clientInfo: { name: "bench", version: "1" } },
   },
   { method: "notifications/initialized" },
   { id: 1, method: "tools/call", params: { name: "echo", arguments: { message: "hi" } } },
@@ -103,7 +106,7 @@ function works(stage: Stage): Work[] {
     {
       name: "cold call, server-everything, beyond its own time",
       ...echo("everything"),
-      rounds: 15,
+      rounds: 60,
       env: COLD,
       target: 4.4,
       alone: alone("everything"),
