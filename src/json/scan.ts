@@ -104,6 +104,7 @@ export function scanJson(source: Buffer, options: ScanOptions = {}): JsonText {
       closer = closers[--depth] as number;
       expectsKey = false;
     } else if (byte <= SPACE && isSpace(byte)) {
+      at = skipSpace(bytes, at) | 0;
       if (openedAt === first) openedAt = at;
       if (depth > envelopeLevels) isPlain = false;
       continue;

@@ -15,7 +15,7 @@ export function exampleLine({ example_terminal_command: example }: Tool): string
   return example ? `\nExample: ${example}` : "";
 }
 
-/** A type in a few characters. A nested object shows only its keys. */
+/** A type in a few characters. A nested object shows only its keys, and which of them hold arrays. */
 export function typeLabel(shape: Shape, depth = 0): string {
   const { choices, types } = shape;
   if (choices) {
@@ -34,9 +34,9 @@ function labelFor(type: string, shape: Shape, depth: number): string {
     const item = typeLabel(shape.item(0), depth + 1);
     return item.includes("|") ? `(${item})[]` : `${item}[]`;
   }
-  return type === "object" && shape.propertyNames.length > 0
-    ? `{${fieldList(shape, MAX_NESTED_FIELDS, () => "")}}`
-    : type;
+  if (type !== "object" || shape.propertyNames.length === 0) return type;
+  const marksArray = (name: string): string => (shape.property(name).types.includes("array") ? ": []" : "");
+  return `{${fieldList(shape, MAX_NESTED_FIELDS, marksArray)}}`;
 }
 
 function fieldList({ fieldNames: names, required }: Shape, most: number, suffix: (name: string) => string): string {

@@ -53,7 +53,7 @@ test("the list takes at most 130 bytes a tool, and a search finds the right one 
   );
   assert.match(
     ok(await project.tmcp(["list", "memory__read_graph"])),
-    /--format data:\n {2}entities: \{name, entityType, observations\}\[\], relations: /,
+    /--format data:\n {2}entities: \{name, entityType, observations: \[\]\}\[\], relations: /,
   );
 });
 
