@@ -15,7 +15,7 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
 export function searchTools(tools: Tool[], words: string[]): Tool[] {
   const query = words.join(" ");
   const index = new MiniSearch<{ id: number }>({
-    fields: ["name", "description", "fields"],
+    fields: ["name", "description", "parameters", "returns"],
     tokenize,
     processTerm: termsNear(query),
   });
@@ -25,11 +25,11 @@ export function searchTools(tools: Tool[], words: string[]): Tool[] {
       const field = shape.property(name);
       return [name, field.keyword("description"), ...(field.choices ?? [])].join(" ");
     });
-    return { id, name: alias, description, fields: [...fields, returns].join(" ") };
+    return { id, name: alias, description, parameters: fields.join(" "), returns };
   });
   index.addAll(documents);
   const matches = index.search(query, {
-    boost: { name: 4, fields: 0.4 },
+    boost: { name: 3.5, parameters: 0.4, returns: 0.1 },
     prefix: (term) => term.length >= 3 || UNSPACED.test(term),
     fuzzy: (term) => (term.length >= 5 ? FUZZINESS : false),
   });
