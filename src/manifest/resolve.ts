@@ -1,6 +1,7 @@
 import { basename, resolve } from "node:path";
 import { Failure } from "../failure.ts";
 import { helperEnvironment, inheritedEnvironment } from "./environment.ts";
+import { upperSnake } from "./names.ts";
 import { type Place, staysInPlace, trustOf } from "./places.ts";
 import { createRedactor, type Redactor, type Secret } from "./redact.ts";
 import { expand, type Reference } from "./template.ts";
@@ -95,7 +96,7 @@ function withClientCredentials(
   server: string,
   conceal: (secret: Secret) => void,
 ): OAuthSettings {
-  const prefix = `TMCP_${server.toUpperCase().replace(/[^A-Z0-9]+/g, "_")}_CLIENT`;
+  const prefix = `TMCP_${upperSnake(server)}_CLIENT`;
   const [clientId, clientSecret] = [fromEnvironment(`${prefix}_ID`), fromEnvironment(`${prefix}_SECRET`)];
   if (!clientId || !clientSecret) return configured;
   conceal({ name: `${prefix}_SECRET`, value: clientSecret });

@@ -47,3 +47,15 @@ test("a value is hidden however a server spells it back", () => {
   );
   assert.equal(redact('a"b c/d a\\"b c/d a%22b%20c%2Fd literal-one'), "${KEY} ${KEY} ${KEY} ${Authorization}");
 });
+
+test("client credentials reach only their own server, also among names outside ASCII", () => {
+  const set = { TMCP_65E5672C_CLIENT_ID: "id", TMCP_65E5672C_CLIENT_SECRET: "secret" };
+  const secretOf = (name) =>
+    resolveServer(name, { url: "http://127.0.0.1/" }, variables({})).endpoint.oauth.clientSecret;
+  Object.assign(process.env, set);
+  try {
+    assert.deepEqual(["日本", "中国"].map(secretOf), ["secret", undefined]);
+  } finally {
+    for (const name of Object.keys(set)) delete process.env[name];
+  }
+});

@@ -1,8 +1,8 @@
 import { dirname, resolve, sep } from "node:path";
 import { isObject, own } from "../../json/values.ts";
+import { upperSnake } from "../../manifest/names.ts";
 import { expand, literal } from "../../manifest/template.ts";
 import { asText, EntryError } from "./fields.ts";
-import { upperSnake } from "./names.ts";
 import { builtInValues, type Places } from "./places.ts";
 import type { Document, Layer, ReadFile } from "./types.ts";
 

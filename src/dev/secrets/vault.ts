@@ -1,5 +1,5 @@
+import { upperSnake } from "../../manifest/names.ts";
 import type { Reference } from "../../manifest/template.ts";
-import { upperSnake } from "../config/names.ts";
 
 /** Collects one server's secrets and names their variables. */
 export class Vault {
