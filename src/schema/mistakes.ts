@@ -5,15 +5,17 @@ import { namesCredential } from "../manifest/credentials.ts";
 import type { Tool } from "../manifest/types.ts";
 import { abridge } from "../output/printable.ts";
 import { misspelt, nearest } from "../output/suggest.ts";
+import { problemsIn } from "./alternatives.ts";
 import { pointerSteps, Shape, typeOf } from "./shape.ts";
 import { exampleLine, parameterList, typeLabel } from "./signature.ts";
 
 const MAX_PROBLEMS = 4;
 const MAX_CHOICES = 20;
+const MAX_ERRORS = 1000;
 
 /** These only say that something inside has failed, and that failure follows them. */
 const WRAPPERS = new Set([
-  ...["$ref", "$dynamicRef", "$recursiveRef", "allOf", "anyOf", "if", "properties", "patternProperties"],
+  ...["$ref", "$dynamicRef", "$recursiveRef", "allOf", "if", "properties", "patternProperties"],
   ...["items", "prefixItems", "additionalItems", "additionalProperties", "unevaluatedProperties", "dependentSchemas"],
 ]);
 
@@ -39,14 +41,12 @@ interface Spot {
 /** One short message: each wrong field, what it should be, its likely spelling, and an example. */
 export function mistakeFailure(errors: OutputUnit[], args: JsonObject, tool: Tool): Failure {
   const root: Spot = { path: "", value: args, shape: Shape.of(tool.parameters) };
-  const problems = new Set<string>();
-  for (const error of errors.filter(({ keyword }) => !WRAPPERS.has(keyword)).slice(0, 200)) {
-    const problem = describe(error, root);
-    if (problem) problems.add(problem);
-  }
-  const shown = [...problems].slice(0, MAX_PROBLEMS);
+  const problems = problemsIn(errors.slice(0, MAX_ERRORS), (error) =>
+    WRAPPERS.has(error.keyword) ? undefined : describe(error, root),
+  );
+  const shown = problems.slice(0, MAX_PROBLEMS);
   if (shown.length === 0) shown.push(`they fit none of the forms that tmcp list ${tool.alias} shows`);
-  if (problems.size > MAX_PROBLEMS) shown.push("and more");
+  if (problems.length > MAX_PROBLEMS) shown.push("and more");
   return badArguments(tool, shown);
 }
 
@@ -80,7 +80,7 @@ function describe({ keyword, instanceLocation, error }: OutputUnit, root: Spot):
   const subject = path === "" ? "the object" : `"${path}"`;
   if (keyword === "required") return describeMissing(error.slice(error.indexOf('"') + 1, error.lastIndexOf('"')), spot);
   if (keyword === "false") return describeStranger(steps.at(-1) ?? "", steps.slice(0, -1).reduce(descend, root));
-  if (keyword === "oneOf") return error.includes("(0 ") ? undefined : `${subject} fits more than one of its forms`;
+  if (keyword === "oneOf") return `${subject} fits more than one of its forms`;
   if (keyword === "type" || keyword === "enum" || keyword === "const") {
     const { choices, types } = shape;
     const actual = typeOf(value);

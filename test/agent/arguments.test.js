@@ -149,3 +149,31 @@ test("a bound that a boolean makes exclusive is read as OpenAPI means it", async
   for (const n of [1, 5]) assert.equal(await checkArguments(`{"n":${n}}`, bounded), undefined);
   await assert.rejects(checkArguments('{"n":0}', bounded), /"n" must be more than 0/);
 });
+
+test("of alternatives, a message asks for one and not for all", async () => {
+  const form = (kind, field) => ({
+    type: "object",
+    properties: { kind: { const: kind }, [field]: { type: "number" } },
+    required: ["kind", field],
+  });
+  const acts = { type: "array", items: { anyOf: [form("click", "x"), form("wait", "ms"), { type: "null" }] } };
+  const either = { properties: { id: {}, name: {} }, oneOf: [{ required: ["id"] }, { required: ["name"] }] };
+  for (const [parameters, args, expected] of [
+    [either, {}, 'either "id" (any) is required, or "name" (any) is required'],
+    [either, { id: 1, name: 2 }, "the object fits more than one of its forms"],
+    [
+      { properties: { acts } },
+      { acts: [{ kind: "click" }, { kind: "wait" }] },
+      '"acts[0].x" (number) is required; "acts[1].ms" (number) is required',
+    ],
+    [
+      { properties: { acts } },
+      { acts: [{ kind: "zoom" }] },
+      '"acts[0].kind" must be one of "click", "wait", not "zoom"',
+    ],
+  ]) {
+    await assert.rejects(checkArguments(JSON.stringify(args), { alias: "t", parameters }), {
+      message: `Bad arguments for t: ${expected}. Nothing ran.`,
+    });
+  }
+});
