@@ -11,11 +11,13 @@ const CATALOGUE_BYTES = 10_000;
 const SHELL_BYTES = 28_000;
 const SUMMARY_CHARACTERS = 56;
 const SIGNATURE_CHARACTERS = 400;
+/** The last full stop of "e.g." ends none. */
+const SENTENCE_END = /\.(?:$|(?<!\.\w\.)\s)|\n\s*\n|$/;
 
 export function toolLine({ alias, parameters, description = "" }: Tool, terminal: Terminal): string {
   const signature = abridge(parameterList(Shape.of(parameters)), SIGNATURE_CHARACTERS);
   const opening = description.trimStart().slice(0, 200);
-  const sentence = opening.slice(0, opening.search(/\.(?:\s|$)|\n\s*\n|$/));
+  const sentence = opening.slice(0, opening.search(SENTENCE_END));
   const summary = abridge(oneLine(sentence), SUMMARY_CHARACTERS);
   return `${terminal.paint("bold", alias)}(${printable(signature)})${summary && ` ${terminal.paint("dim", summary)}`}`;
 }

@@ -59,8 +59,10 @@ function switchCommand(verb: "enable" | "disable", description: string): Command
 function matching({ mcpTools }: Manifest, pattern: string): [string, ToolEntry][] {
   const all = Object.entries(mcpTools);
   const byAlias = all.filter(([alias]) => matchesGlob(pattern, alias));
-  const found = byAlias.length > 0 ? byAlias : all.filter(([, { server }]) => server === pattern);
-  if (found.length > 0) return found;
+  const byServer = all.filter(([, { server }]) => server === pattern);
+  const byPrefix = all.filter(([alias]) => alias.startsWith(`${pattern}__`));
+  const found = [byAlias, byServer, byPrefix].find((tools) => tools.length > 0);
+  if (found) return found;
   const near = nearest(pattern, Object.keys(mcpTools), 3);
   const suggestion = near.length > 0 ? ` Did you mean ${near.join(" or ")}?` : ` The aliases are in ${MANIFEST_PATH}.`;
   throw new Failure("usage", `No tool matches ${pattern}, so nothing was changed.${suggestion}`);
