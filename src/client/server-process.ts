@@ -118,7 +118,7 @@ function startProblem(error: unknown, command: string, cwd: string): string {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) return `Its directory ${cwd} does not exist.`;
   const code = systemCode(error);
   if (code === "ENOENT")
-    return `The command ${command} was not found. Install it, or correct it and run tmcp-dev init.`;
+    return `The command ${command} was not found. Install it or correct it; a changed config needs tmcp-dev init.`;
   if (code === "EACCES") return `The command ${command} is not executable. Check its permissions.`;
   return `${command}: ${messageOf(error)}`;
 }

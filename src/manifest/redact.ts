@@ -24,7 +24,11 @@ export function createRedactor(): Redactor {
   const secrets = new Map<string, Secret>();
   return {
     conceal(secret) {
-      if (!secrets.has(secret.value)) secrets.set(secret.value, secret);
+      // A value with two names is a credential if either says so.
+      const known = secrets.get(secret.value);
+      const saysMore =
+        known && !namesCredential(known.name) && (namesCredential(secret.name) || known.onlyIfCredential);
+      if (!known || saysMore) secrets.set(secret.value, secret);
     },
     redact(text, credentialsOnly = false) {
       const hidden = [...secrets.values()].filter(

@@ -46,7 +46,8 @@ export function resolveServer(name: string, entry: ServerEntry, variables: Varia
       const builtIn = builtInValue(reference.name, variables);
       if (builtIn !== undefined) return builtIn;
       const value = variableValue({ field, key, template }, reference, variables);
-      if (value && field !== "command" && field !== "cwd") conceal({ name: reference.name, value });
+      const isPath = field === "command" || field === "cwd";
+      if (value) conceal({ name: reference.name, value, onlyIfCredential: isPath });
       if (reference.fallback !== undefined) return value || reference.fallback;
       if (value === undefined && reference.optional) leftOut = true;
       // An empty credential is what a CI system gives for a secret that it does not have.

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { createProject, fails, ok, rawHttp, rawStdio, withRawServer } from "../support/project.js";
 import { has } from "../support/tools.js";
@@ -42,6 +42,50 @@ test("doctor passes a healthy project, and gives the fix for each finding", asyn
   } finally {
     await remote.stop();
   }
+});
+
+test("doctor says why a server is not in the manifest, also when there is no manifest", async () => {
+  const project = createProject({ servers: { s: { ...rawStdio().config, env: { A: "${NEEDED}" } } } });
+  assert.match((await project.dev(["doctor"])).stdout, /There is no terminal-mcp[\s\S]*variable NEEDED/);
+  project.write({ ".mcp.json": "{" });
+  assert.match((await project.dev(["doctor"])).stdout, /\.mcp\.json is not valid JSON/);
+});
+
+test("a secret in a mistaken place, or given to direct, is in no message", async () => {
+  const key = "x7Kq2mZ9vB4nR8tY1wLp";
+  const project = createProject({
+    servers: {
+      a: { command: `API_TOKEN=${key} srv` },
+      b: { url: "http://127.0.0.1:1", headers: { [`Authorization: Bearer ${key}`]: "" } },
+      c: { command: `srv --token ${key}`, args: ["-v"] },
+    },
+  });
+  const complains = ["sh", "-c", 'echo "bad $2 $3" >&2', "sh", "--token", key, `postgres://me:${key}x@db/x`];
+  for (const [args, expected] of [
+    [["init"], /Move that variable to "env"[\s\S]*"NAME": "value"[\s\S]*not found/],
+    [["direct", "list", "--", ...complains], /bad \$\{TMCP_DIRECT_TOKEN\}/],
+    [["direct", `http://127.0.0.1:1/${key}/mcp`, "list"], /could not be reached/],
+  ]) {
+    const { stdout, stderr } = await project.dev([...args.slice(0, 1), "--debug", ...args.slice(1)]);
+    assert.match(stdout + stderr, expected);
+    assert.ok(!(stdout + stderr).includes(key), stderr);
+  }
+});
+
+test("init loses no value that was put in the secrets file by hand", async () => {
+  const env = { API_KEY: "${MY_KEY:-changeme}", OTHER_KEY: "YOUR_KEY_HERE", REGION: "eu" };
+  const project = createProject({ servers: { s: { ...rawStdio().config, env } } });
+  project.write({ "terminal-mcp/secrets.json": { MY_KEY: "mine", TMCP_S_OTHER_KEY: "typed" } });
+  const { stdout, stderr } = await project.dev(["init"]);
+  assert.match(stdout + stderr, /MY_KEY keeps its value/);
+  assert.match(stdout + stderr, /keeps the old one as TMCP_S_OTHER_KEY\.previous/);
+  assert.match(stdout, /no commit of them: TMCP_S_REGION\./);
+  assert.deepEqual(JSON.parse(readFileSync(`${project.root}/terminal-mcp/secrets.json`, "utf8")), {
+    MY_KEY: "mine",
+    TMCP_S_OTHER_KEY: "YOUR_KEY_HERE",
+    "TMCP_S_OTHER_KEY.previous": "typed",
+    TMCP_S_REGION: "eu",
+  });
 });
 
 test("direct lists and calls a URL or a command, with no config", async () => {

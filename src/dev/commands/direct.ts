@@ -7,12 +7,13 @@ import { showTools } from "../../agent/list/show.ts";
 import { command } from "../../cli/command.ts";
 import { Failure } from "../../failure.ts";
 import { isObject, parseOrUndefined } from "../../json/values.ts";
-import { resolveServer } from "../../manifest/resolve.ts";
+import { type ResolvedServer, resolveServer } from "../../manifest/resolve.ts";
 import { literal } from "../../manifest/template.ts";
 import { MANIFEST_VERSION, type Manifest, type ServerEntry } from "../../manifest/types.ts";
 import { workspaceVariables } from "../../manifest/variables.ts";
 import { freshConnection, type Survey, survey } from "../init/survey.ts";
 import { exampleArguments } from "../manifest/example.ts";
+import { type Extracted, extractSecrets } from "../secrets/extract.ts";
 
 const SERVER = "direct";
 const USAGE = "Write tmcp-dev direct URL list|call …, or tmcp-dev direct list|call … -- COMMAND [ARG…].";
@@ -37,11 +38,7 @@ export const direct = command({
     if (action !== "list" && (action !== "call" || name === undefined)) throw new Failure("usage", USAGE);
     const presentation = presentationOf(flags, terminal);
     const settings = { ...settingsOf(flags, terminal), debug: false };
-    const variables = workspaceVariables(process.cwd(), {});
-    const connection = freshConnection(
-      resolveServer(SERVER, entryFor(words[0], rest, flags.headers), variables),
-      terminal,
-    );
+    const connection = freshConnection(resolved(entryFor(words[0], rest, flags.headers)), terminal);
     // The example leaves out the server's own address or command line, which may hold a secret.
     const spell = (tool: string, example: string): string =>
       rest.length > 0
@@ -69,6 +66,14 @@ export const direct = command({
     }
   },
 });
+
+/** Its secrets are found as init finds them, so that no message shows one. */
+function resolved(given: ServerEntry): ResolvedServer {
+  const root = process.cwd();
+  const extracted = extractSecrets([{ name: SERVER, entry: given, sources: [], keptApart: [] }], root);
+  const { entry, secrets } = extracted.get(SERVER) as Extracted;
+  return resolveServer(SERVER, entry, workspaceVariables(root, secrets));
+}
 
 function entryFor(url: string | undefined, [program, ...args]: string[], headersText: string | undefined): ServerEntry {
   const headers = headersText === undefined ? {} : parseOrUndefined(headersText);

@@ -1,13 +1,14 @@
 import { command } from "../../cli/command.ts";
 import { Failure, type FailureCode } from "../../failure.ts";
+import { findProjectRoot } from "../../manifest/locate.ts";
 import { loadProject, type Project, serverOf } from "../../manifest/project.ts";
-import { MANIFEST_PATH } from "../../manifest/types.ts";
+import { MANIFEST_PATH, MANIFEST_VERSION } from "../../manifest/types.ts";
+import { workspaceVariables } from "../../manifest/variables.ts";
 import { count, printable } from "../../output/printable.ts";
 import { findServers } from "../config/find.ts";
 import { CONFIG_FLAGS } from "../config-flags.ts";
 import { configProblems, connectionProblem, driftProblems, fileProblems, type Problem } from "../doctor/findings.ts";
-import type { Finding } from "../init/curate.ts";
-import { planFor } from "../init/plan.ts";
+import { type Plan, planFor } from "../init/plan.ts";
 import { surveyAll } from "../init/survey-all.ts";
 
 export const doctor = command({
@@ -15,10 +16,14 @@ export const doctor = command({
   args: CONFIG_FLAGS,
   examples: ["tmcp-dev doctor", "tmcp-dev doctor --server github --debug"],
   async run({ args, repeated, terminal, signal }) {
-    const project = loadProject(process.cwd());
+    const here = process.cwd();
+    const hasManifest = findProjectRoot(here) !== undefined;
+    const project = hasManifest ? loadProject(here) : beforeInit(here);
     const { manifest } = project;
     const only = repeated("server");
-    const { problems, findings } = compareWithConfig(project, args, only);
+    const { problems, plan } = compareWithConfig(project, args, only);
+    const findings = plan?.findings(new Map()) ?? [];
+    if (!hasManifest) problems.push({ what: `There is no ${MANIFEST_PATH} here or above.`, fix: "Run tmcp-dev init." });
     problems.push(...fileProblems(project));
     const unknown = only.find(
       (name) => !Object.hasOwn(manifest.mcpServers, name) && !findings.some((it) => it.name === name),
@@ -28,15 +33,19 @@ export const doctor = command({
 
     // The manifest's own entries are tried, since those are what an agent's calls use.
     const names = Object.keys(manifest.mcpServers).filter((name) => only.length === 0 || only.includes(name));
-    const resolvers = new Map(names.map((name) => [name, () => serverOf(project, name)]));
+    const recorded = names.map((name) => [name, () => serverOf(project, name)] as const);
+    // One that only the config has may be missing because init failed on it.
+    const resolvers = new Map([...(plan?.resolvers ?? []), ...recorded]);
     const { found, failed, closed } = await surveyAll(resolvers, terminal, signal, { quiet: true });
     const lines: string[] = [];
     let outcome: FailureCode | undefined;
-    for (const name of names) {
+    for (const name of resolvers.keys()) {
       const [survey, failure] = [found.get(name), failed.get(name)];
+      if (survey && !names.includes(name)) continue;
       const configured = findings.find((finding) => finding.name === name);
+      const entry = names.includes(name) ? manifest.mcpServers[name] : configured?.entry;
       const own = survey ? driftProblems(manifest, name, survey, configured) : [];
-      if (failure) own.push(connectionProblem(failure, manifest.mcpServers[name]?.command !== undefined));
+      if (failure) own.push(connectionProblem(failure, entry?.command !== undefined));
       outcome ??= failure?.code;
       problems.push(...own);
       const healthy = `${name}: reachable over ${survey?.facts.transport} (${survey?.facts.protocolVersion}), and matches the manifest`;
@@ -51,19 +60,24 @@ export const doctor = command({
   },
 });
 
+function beforeInit(root: string): Project {
+  const manifest = { version: MANIFEST_VERSION, mcpServers: {}, mcpTools: {} };
+  return { root, directory: root, pin: undefined, files: [], manifest, variables: workspaceVariables(root) };
+}
+
 function compareWithConfig(
   project: Project,
   { user, configpath }: { user?: boolean; configpath?: string },
   only: string[],
-): { problems: Problem[]; findings: Finding[] } {
+): { problems: Problem[]; plan?: Plan } {
   try {
     const all = findServers({ root: project.root, user, configPath: configpath });
     const isWanted = ({ name }: { name: string }): boolean => only.length === 0 || only.includes(name);
     const found = { ...all, servers: all.servers.filter(isWanted), invalid: all.invalid.filter(isWanted) };
     const plan = planFor(found, project.manifest, project.root);
-    return { problems: configProblems(project, found, plan), findings: plan.findings(new Map()) };
+    return { problems: configProblems(project, found, plan), plan };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    return { problems: [{ what: error.fullMessage, fix: "Correct it and run tmcp-dev init." }], findings: [] };
+    return { problems: [{ what: error.fullMessage, fix: "Correct it and run tmcp-dev init." }] };
   }
 }

@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { command } from "../../cli/command.ts";
 import { Failure } from "../../failure.ts";
-import { MANIFEST_PATH } from "../../manifest/types.ts";
+import { MANIFEST_PATH, SECRETS_PATH } from "../../manifest/types.ts";
 import { displayPath } from "../config/find.ts";
 import { CONFIG_FLAGS, configFromFlags, configHints } from "../config-flags.ts";
 import { describeChanges } from "../init/changes.ts";
 import { curate, serversOf } from "../init/curate.ts";
 import { planFor, secretsOf } from "../init/plan.ts";
 import { checkReport, initReport } from "../init/report.ts";
-import { save, type Update } from "../init/save.ts";
+import { previousName, save, type Update } from "../init/save.ts";
 import { surveyAll } from "../init/survey-all.ts";
 import { readPrevious } from "../manifest/previous.ts";
 import { whileLocked } from "../manifest/write.ts";
@@ -55,7 +55,11 @@ export const init = command({
       const renewed = Object.keys(next.mcpServers).filter(
         (name) => surveys.has(name) || !Object.hasOwn(previous.mcpServers, name),
       );
-      if (!args.check) save(root, result, secretsOf(plan.extracted, renewed));
+      for (const name of args.check ? [] : save(root, result, secretsOf(plan.extracted, renewed))) {
+        messages.warn(
+          `${name} now has the config's value. ${SECRETS_PATH} keeps the old one as ${previousName(name)}.`,
+        );
+      }
       return result;
     };
     try {
@@ -68,7 +72,9 @@ export const init = command({
         );
       }
       const result = args.check ? update() : await whileLocked(root, update);
-      await terminal.print(args.check ? checkReport(result) : initReport(result, root, firstFailure === undefined));
+      await terminal.print(
+        args.check ? checkReport(result) : initReport(result, plan, root, firstFailure === undefined),
+      );
       const unlisted = [...serversOf(result.next)].filter((name) => !configured.includes(name));
       if (unlisted.length > 0 && !args.server) {
         messages.warn(`Kept, though in no config file of this run: ${unlisted.join(", ")}. init --prune removes them.`);

@@ -55,8 +55,8 @@ function misspellingsIn(fields: JsonObject): string[] {
 function define(name: string, document: Document, layers: Layer[], surroundings: Surroundings): Definition {
   const { places, read } = surroundings;
   const settings = surroundings.settings.filter(({ dialect }) => dialect === document.dialect);
-  const reading: Reading = { document, layers, places, read, remarks: [], editorValues: {} };
-  const { remarks, editorValues } = reading;
+  const reading: Reading = { document, layers, places, read, remarks: [], editorValues: {}, keptApart: [] };
+  const { remarks, editorValues, keptApart } = reading;
   let enabled = !isOffInSettings(name, document.scope, settings);
   try {
     const fields = layers.map(({ raw }) => raw).reduce(mergeKeys);
@@ -70,7 +70,7 @@ function define(name: string, document: Document, layers: Layer[], surroundings:
       remarks.push(`uses ${written}, which only the editor can answer. tmcp reads the variable ${variable} instead.`);
     }
     const sources = layers.map(({ document: { file, scope, dialect } }) => ({ file, scope, dialect }));
-    const origin = { file: document.file, dialect: document.dialect.name, sources, editorValues };
+    const origin = { file: document.file, dialect: document.dialect.name, sources, editorValues, keptApart };
     const server = { name, ...origin, enabled, entry, ...toolFilterFor(name, fields, settings) };
     return { name, document, server, remarks };
   } catch (error) {

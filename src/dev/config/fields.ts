@@ -41,6 +41,9 @@ export function mapField(fields: JsonObject, ...keys: string[]): [string, string
     const map = own(fields, key);
     if (map == null || (Array.isArray(map) && map.length === 0)) return [];
     if (!isObject(map)) throw new EntryError(`"${key}" must map names to values. Write it as {"NAME": "value"}.`);
+    if (Object.keys(map).some((name) => /[\s:=]/.test(name))) {
+      throw new EntryError(`a name in "${key}" holds a space, : or =. Write each as "NAME": "value".`);
+    }
     return Object.entries(map).map(([name, value]): [string, string | null] => [
       name,
       value === null ? null : asText(value, `"${name}" in "${key}"`),

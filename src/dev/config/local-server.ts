@@ -24,6 +24,9 @@ export function localServer(fields: JsonObject, reading: Reading): ServerEntry {
   // A bridge such as mcp-remote expands ${NAME} in its arguments itself, from the env that the entry gives it.
   const leftToServer = [...env].filter(([name, value]) => !refersTo(value, name)).map(([name]) => name);
   const [command = "", ...words] = commandWords(fields, reading);
+  if (/^\w+=/.test(command)) {
+    throw new EntryError(`its command starts by setting ${command.split("=")[0]}. Move that variable to "env".`);
+  }
   const args = words.map((word) => toTemplate(word, reading, leftToServer));
   const cwd = textField(fields, "cwd");
   return {

@@ -80,6 +80,13 @@ export interface ToolFilter {
   toolGlobs?: boolean;
 }
 
+/** Text that an entry takes from a file of its own, or from an input that is marked as a password. */
+export interface KeptApart {
+  name: string;
+  value: string;
+  isPassword: boolean;
+}
+
 export interface ConfiguredServer extends ToolFilter {
   name: string;
   /** The absolute path of the file that won. */
@@ -91,6 +98,7 @@ export interface ConfiguredServer extends ToolFilter {
   sources: Source[];
   /** For each variable that stands in for an editor's value, the reference as written, such as `${input:api-key}`. */
   editorValues: Record<string, string>;
+  keptApart: KeptApart[];
 }
 
 export interface InvalidServer {

@@ -1,10 +1,10 @@
-import { dirname, resolve, sep } from "node:path";
+import { dirname, parse, resolve, sep } from "node:path";
 import { isObject, own } from "../../json/values.ts";
 import { upperSnake } from "../../manifest/names.ts";
 import { expand, literal } from "../../manifest/template.ts";
 import { asText, EntryError } from "./fields.ts";
 import { builtInValues, type Places } from "./places.ts";
-import type { Document, Layer, ReadFile } from "./types.ts";
+import type { Document, KeptApart, Layer, ReadFile } from "./types.ts";
 
 /** What reading one server's entry needs, and what it learns on the way. */
 export interface Reading {
@@ -16,6 +16,7 @@ export interface Reading {
   /** Each continues the sentence "Server X in FILE …". */
   remarks: string[];
   editorValues: Record<string, string>;
+  keptApart: KeptApart[];
 }
 
 const BRACES = String.raw`\$\{[^{}]*(?:\{[^{}]*\}[^{}]*)?\}|\{env:\w+\}`;
@@ -97,7 +98,9 @@ function meaningOf(written: string, reading: Reading): Meaning {
 function fileContents(path: string, reading: Reading): string {
   // In a merged entry, a relative path belongs to the file that wrote it.
   const writer = reading.layers.find(({ raw }) => mentions(raw, `file:${path}}`))?.document ?? reading.document;
-  return readNamedFile(toTemplate(path, reading), dirname(writer.file), reading).trim();
+  const value = readNamedFile(toTemplate(path, reading), dirname(writer.file), reading).trim();
+  reading.keptApart.push({ name: parse(path).name, value, isPassword: false });
+  return value;
 }
 
 function mentions(value: unknown, text: string): boolean {
@@ -110,7 +113,11 @@ function editorValue(kind: string, id: string, reading: Reading): Meaning {
   const { inputs } = reading.document.content;
   const declared = kind === "input" && Array.isArray(inputs) ? inputs.filter(isObject) : [];
   const input = declared.find((candidate) => candidate.id === id);
-  if (input?.default != null) return asText(input.default, `the default of the input "${id}"`);
+  if (input?.default != null) {
+    const value = asText(input.default, `the default of the input "${id}"`);
+    if (input.password === true) reading.keptApart.push({ name: id, value, isPassword: true });
+    return value;
+  }
 
   const alike = declared.filter((candidate) => upperSnake(String(candidate.id)) === upperSnake(id));
   const rank = input ? alike.indexOf(input) : 0;

@@ -64,8 +64,9 @@ class Sampler {
     const shape = new Shape([{ allOf: parts }], this.root);
     const listed = shape.choices ?? [];
     yield* [...listed.slice(variant), ...listed];
-    if (variant === 0)
-      yield* [shape.keyword("default"), ...listOf(shape.keyword("examples"))].filter((value) => value != null);
+    const samples = variant === 0 ? [shape.keyword("default"), ...listOf(shape.keyword("examples"))] : [];
+    // ${NAME} is what init leaves of a credential, and nothing would expand it.
+    yield* samples.filter((value) => value != null && !/\$\{[\w-]+\}/.test(JSON.stringify(value)));
     const types = shape.types.toSorted((a, b) => Number(a === "null") - Number(b === "null"));
     for (const type of types.length > 0 ? types : [depth === 0 ? "object" : "string"]) {
       if (type === "object") yield* this.objects(shape, parts, depth, variant);

@@ -3,13 +3,14 @@ import { existsSync, realpathSync } from "node:fs";
 import { relative } from "node:path";
 import { Failure } from "../../failure.ts";
 import { MAX_FILE_BYTES } from "../../limits.ts";
+import { placesIn } from "../../manifest/places.ts";
 import { definitionsIn } from "../config/definitions.ts";
 import { readDocuments } from "../config/documents.ts";
 import type { Places } from "../config/places.ts";
-import type { ConfiguredServer, Source } from "../config/types.ts";
+import type { Source } from "../config/types.ts";
 
-/** Gives the `env`, header and argument templates that a server's files hold at git HEAD. */
-export function committedValues(places: Places): (server: ConfiguredServer) => Set<string> {
+/** Gives the templates that a server's files hold at git HEAD. */
+export function committedValues(places: Places): (sources: Source[]) => Set<string> {
   const read = remembered((path: string) => textAtHead(path, places.root));
   const byFiles = new Map<string, Set<string>>();
 
@@ -17,14 +18,14 @@ export function committedValues(places: Places): (server: ConfiguredServer) => S
     try {
       const documents = readDocuments(sources, places.root, read);
       const entries = definitionsIn(documents, { places, read, settings: [] }).flatMap((it) => it.server?.entry ?? []);
-      return entries.flatMap(({ env, headers, args }) => [env, headers, args].flatMap((it) => Object.values(it ?? {})));
+      return entries.flatMap(placesIn).map(({ template }) => template);
     } catch (error) {
       // A committed version that cannot be read vouches for nothing.
       if (error instanceof Failure) return [];
       throw error;
     }
   };
-  return ({ sources }) => {
+  return (sources) => {
     const files = sources.map(({ scope, file }) => `${scope} ${file}`).join("\0");
     const values = byFiles.get(files) ?? new Set(valuesIn(sources));
     byFiles.set(files, values);

@@ -34,6 +34,8 @@ const DETECTORS: Detector[] = [
   named(String.raw`${NAME_START}${NAME}(?:\\*["'])?\s*[:=]\s*(?=${QUOTED_VALUE})`),
   named(String.raw`["']${NAME}\\*["']\s*:\s*(?<value>\d+)`),
   named(String.raw`["']${NAME}:\s*${SCHEME_WORD}(?=(?<value>[^"']+))`),
+  // The strings of a JSON array or object that has a credential's name.
+  named(String.raw`(?=\\*")(?<="${NAME}\\*"\s*:\s*[[{](?:[^[\]{}]{0,400}[:,])?\s*)\\*"(?<value>[^"\\]+)\\*"(?!\s*:)`),
   // Connection strings, queries and scripts.
   named(String.raw`;\s*${NAME}\s*=\s*(?=(?<value>\{[^}]*\}|[^;"']+))`),
   named(String.raw`${NAME_START}${NAME}=(?=(?<value>[^\s&;#"']+))`),
@@ -47,6 +49,15 @@ const DETECTORS: Detector[] = [
     pattern: pattern(String.raw`${URL_START}[^\s/?#:@[]*:(?![\d\0]+[/?#"])(?<value>[^\s@"]*)@`, "i"),
     name: "password",
   },
+  // A database's address has no @ in its path, so there the password runs to the last one before the parameters.
+  {
+    pattern: pattern(
+      String.raw`(?!https?:|wss?:)${URL_START}[^\s/?#:@[]*:(?![\d\0]+\/)(?<value>(?:(?![?&;]\w+=)[^\s"])*)@`,
+      "i",
+    ),
+    name: "password",
+  },
+  { pattern: pattern(String.raw`jdbc:oracle:\w+:[^\s/@]+\/(?<value>\S+)@`, "i"), name: "password" },
   { pattern: pattern(String.raw`https?:\/\/(?<value>[^\s/?#:@"]+)(?::(?:x-oauth-basic|x)?)?@`, "i"), name: "token" },
   { pattern: pattern(String.raw`${URL_START}(?<value>[^\s/?#:@"]+)[^\s/?#]*@`, "i"), name: "token", holds: isRandom },
   { pattern: pattern(String.raw`(?:^|=)[\w.-]+:(?<value>\S+)@(?:tcp|unix)\(`), name: "password" },

@@ -11,10 +11,14 @@ import { protectHelper } from "./helper.ts";
 import { type Protection, protectArgument, protectSecret, protectText, protectValue } from "./protect.ts";
 import { Vault } from "./vault.ts";
 
+type Unprotected = Pick<ConfiguredServer, "name" | "entry" | "sources" | "keptApart">;
+
 export interface Extracted {
   /** Safe to commit. With `secrets`, it expands to what the configured entry does. */
   entry: ServerEntry;
   secrets: Record<string, string>;
+  /** Those of its secrets that would have stayed in place, had the project's config been committed. */
+  settings: string[];
   /** Ready to print. */
   notes: string[];
 }
@@ -24,7 +28,7 @@ export interface Extracted {
  * `others` are the manifest's entries outside this run, whose variables must keep their meaning.
  */
 export function extractSecrets(
-  servers: ConfiguredServer[],
+  servers: Unprotected[],
   root: string,
   others: ServerEntry[] = [],
 ): Map<string, Extracted> {
@@ -43,15 +47,16 @@ export function extractSecrets(
   return new Map(
     sorted.map((server) => {
       const vault = new Vault(server.name, taken, hasOneDefault);
-      const isCommitted = (template: string) => committed(server).has(template);
+      const isCommitted = (template: string) => committed(server.sources).has(template);
       const runsContainer = /^(?:docker|podman|nerdctl)$/.test(basename(server.entry.command ?? ""));
-      const entry = protectEntry(server, { vault, places, isCommitted, runsContainer });
-      return [server.name, { entry, secrets: Object.fromEntries(vault.secrets), notes: vault.notes }];
+      const entry = protectEntry(server, { vault, places, isCommitted, runsContainer, keptApart: server.keptApart });
+      const settings = server.sources[0]?.scope === "project" ? [...vault.settings] : [];
+      return [server.name, { entry, secrets: Object.fromEntries(vault.secrets), settings, notes: vault.notes }];
     }),
   );
 }
 
-function protectEntry({ name, entry }: ConfiguredServer, protection: Protection): ServerEntry {
+function protectEntry({ name, entry }: Unprotected, protection: Protection): ServerEntry {
   const { command, args, cwd, env, url, headers, headersHelper, oauth } = entry;
   const values = (record: Record<string, string>) =>
     Object.fromEntries(Object.entries(record).map(([key, value]) => [key, protectValue(key, value, protection)]));

@@ -1,6 +1,7 @@
 import { namesCredential } from "../../manifest/credentials.ts";
 import { BUILT_IN_NAMES, literal, type Reference } from "../../manifest/template.ts";
 import type { Places } from "../config/places.ts";
+import type { KeptApart } from "../config/types.ts";
 import { type Credential, credentialAfterFlag, findCredentials, joinOverlaps } from "./detect.ts";
 import { MASK, type Masked, mask, unmask, written } from "./masked.ts";
 import { portable } from "./portable.ts";
@@ -11,6 +12,7 @@ export interface Protection {
   vault: Vault;
   places: Places;
   isCommitted(template: string): boolean;
+  keptApart: KeptApart[];
   /** In a container's arguments, the path after a colon is not this machine's. */
   runsContainer: boolean;
 }
@@ -29,7 +31,7 @@ const SETTING_ARGUMENT = /^(?:--env=|-e)?([A-Z_][A-Z0-9_]*)=|^--header=([\w-]+):
 export function protectValue(name: string, template: string, protection: Protection): string {
   const masked = mask(template);
   const { text } = masked;
-  const inside = credentialsIn(text, `${name}_`);
+  const inside = asMoves(joinOverlaps([...findCredentials(text), ...keptApartIn(template, protection)]), `${name}_`);
   const isCredential = isCredentialPair(name, text);
   const isAllCredential = inside.some(({ start, end }) => end - start === text.length);
   const isCommitted = protection.isCommitted(template);
@@ -47,14 +49,16 @@ export function protectSecret(name: string, template: string, protection: Protec
 /** A URL, a command or a folder. Only the credentials in it move. */
 export function protectText(label: string, template: string, protection: Protection): string {
   const masked = mask(template);
-  return rewrite(masked, credentialsIn(masked.text), label, protection);
+  const found = [...findCredentials(masked.text), ...keptApartIn(template, protection)];
+  return rewrite(masked, asMoves(joinOverlaps(found)), label, protection);
 }
 
 export function protectArgument(template: string, previous: string, protection: Protection): string {
   const masked = mask(template);
   const { text } = masked;
   const isScript = /^-l?c$/.test(previous) && text.includes(" ");
-  const moves = asMoves(joinOverlaps([...credentialAfterFlag(previous, text), ...findCredentials(text, { isScript })]));
+  const found = [...credentialAfterFlag(previous, text), ...findCredentials(text, { isScript })];
+  const moves = asMoves(joinOverlaps([...found, ...keptApartIn(template, protection)]));
   const setting =
     moves.length > 0 || isScript || protection.isCommitted(template) ? undefined : settingIn(text, previous);
   return rewrite(masked, setting ? [{ ...setting, isCredential: false }] : moves, "argument", protection);
@@ -70,12 +74,19 @@ function settingIn(text: string, previous: string): Credential | undefined {
     return isHarmlessValue(text.slice(start).replace(AUTH_SCHEME, "")) ? undefined : { start, end: text.length, name };
   }
   const start = /^--[\w-]+=/.exec(text)?.[0].length ?? 0;
-  const isKeyLike = looksRandom(text.slice(start)) && !/^-|\.[a-z]{1,5}$/.test(text.slice(start));
+  // Base64 has slashes too, but it does not start or end as a path does.
+  const word = text.slice(start);
+  const isKeyLike = looksRandom(word.replaceAll("/", "+")) && !/^[-/.~]|:\/|\.[a-z]{1,5}$/.test(word);
   return isKeyLike ? { start, end: text.length, name: "argument_token" } : undefined;
 }
 
-function credentialsIn(text: string, prefix = ""): Move[] {
-  return asMoves(findCredentials(text), prefix);
+/** What the user kept out of the config is no more fit for the manifest, whatever it looks like. */
+function keptApartIn(template: string, { keptApart, isCommitted }: Protection): Credential[] {
+  const { text } = mask(template);
+  return keptApart.flatMap(({ name, value, isPassword }) => {
+    if (value === "" || !text.includes(value) || (!isPassword && isCommitted(template))) return [];
+    return [{ start: text.indexOf(value), end: text.lastIndexOf(value) + value.length, name }];
+  });
 }
 
 function asMoves(credentials: Credential[], prefix = ""): Move[] {
@@ -113,7 +124,9 @@ function moved(masked: Masked, move: Move, protection: Protection): string {
     const isOwnPath = asPath.startsWith("${") && PATHS.test(asPath.replace(/^\$\{\w+\}\/?/, "/"));
     if (isGlue) return literal(run);
     if ((continuesPath || isOwnPath) && findCredentials(run).length === 0) return continuesPath ? literal(run) : asPath;
-    return `\${${protection.vault.keep(move.name, run)}}`;
+    const variable = protection.vault.keep(move.name, run);
+    if (!move.isCredential) protection.vault.settings.add(variable);
+    return `\${${variable}}`;
   };
   return unmask(masked, move, rewriteText, (reference) => protectDefault(reference, move.name, move, protection));
 }

@@ -8,6 +8,7 @@ const TOKEN_SHAPES = [
   /(?:glpat|xox[a-z]|xapp)-[\w-]{10,}/,
   /(?:AKIA|ASIA)[A-Z0-9]{16}/,
   /(?:AIza|ya29\.|ATATT)[\w=-]{20,}/,
+  /(?<=SK[\da-f]{32}:)\w{32}/,
   /SG\.[\w-]{16,}\.[\w-]{16,}/,
   /eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/,
   /-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|$)/,
@@ -31,9 +32,18 @@ export function looksRandom(word: string): boolean {
   return hasMixedRun || UUID.test(word) || (word.match(CHANGE_OF_KIND)?.length ?? 0) >= 6;
 }
 
-/** Like `namesCredential`, and also `API_KEY_2`, or `SECRET_KEY_BASE` when its value looks generated. */
+const CREDENTIAL_WORD =
+  /(?:^|[-_.])(?:(?:token|secret|password|passwd|passphrase|credential)|(?:api|access|private)[-_]?key)s?(?:$|[-_.])/i;
+/** These make a name one of a setting about a credential, as in `TOKEN_URL`. */
+const SETTING_ENDING =
+  /[-_.](?:ur[il]|endpoint|file|path|dir|name|id|type|header|prefix|env|var|command|cmd|helper|source|store|storage|provider|manager|mode|method|scopes?|format|stdin|ttl|expiry|timeout|region|version)$/i;
+
+/** Like `namesCredential`, and also `API_KEY_2`, `TOKEN_PROD` and `API_KEYS`, but not `MAX_TOKENS` with its number. */
 export function isCredentialPair(name: string, value: string): boolean {
   if (namesCredential(name.replace(/[-_]?\d+$/, ""))) return true;
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, "_");
+  if (CREDENTIAL_WORD.test(words) && !SETTING_ENDING.test(words) && !/^[\d._]{1,9}[a-z]{0,2}$/i.test(value))
+    return true;
   return looksRandom(value) && name.split(/[-_.]/).some(namesCredential);
 }
 

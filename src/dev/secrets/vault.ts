@@ -4,6 +4,8 @@ import type { Reference } from "../../manifest/template.ts";
 /** Collects one server's secrets and names their variables. */
 export class Vault {
   readonly secrets = new Map<string, string>();
+  /** The variables whose values moved only because nobody has committed them. */
+  readonly settings = new Set<string>();
   readonly notes: string[] = [];
   readonly #server: string;
   readonly #taken: Set<string>;

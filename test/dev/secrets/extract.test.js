@@ -60,6 +60,15 @@ for (const [args, secret = "hunter2"] of [
   [[JSON.stringify({ headers: JSON.stringify({ Authorization: "Basic hunter2" }) })]],
   [["postgres://me:p@ss@db:5432/x"], "p@ss"],
   [["redis://:a/b@db"], "a/b"],
+  [["postgresql://app:P@ss#w0rd@db/x?user=a@b"], "P@ss#w0rd"],
+  [["mysql://root:123#abc@db/x"], "123#abc"],
+  [["mongodb+srv://me:a@b/c?d@db/x"], "a@b/c?d"],
+  [["jdbc:oracle:thin:scott/hunter2@db:1521/xe"]],
+  [[`AC${"3f".repeat(16)}/SK${"8b".repeat(16)}:${"xK9m".repeat(8)}`], "xK9m".repeat(8)],
+  [["--api-keys", "a1,b2"], "a1,b2"],
+  [["--password-prod", "hunter2"]],
+  [['{"tokens":["hunter2"],"modes":["x"]}']],
+  [['{"auth":{"value":"hunter2"},"db":{"value":"x"}}']],
   [["me:hunter2@tcp(db)/x"]],
   [["Server=db;Password=two words;Port=1"], "two words"],
   [["host=db password=hunter2 port=1"]],
@@ -83,13 +92,15 @@ test("ordinary arguments stay, committed or not", () => {
   const args = [
     ...["-y", "@scope/server-s3@2025.1.14", "--no-auth", "serve", "--auth", "none", "--key", "./tls.pem"],
     ...["-e", "GITHUB_TOKEN", "--token-url", "http://auth:8080/@me/token", "--max-tokens", "9", "srv --token $TOKEN"],
+    ...["--token-limit", "8k", "--secret-name", "prod", "--sort-keys", "name", "postgres://db:5432/x?user=a@b"],
+    ...[`./${RANDOM}/data`, `/srv/${RANDOM}`, "ghcr.io/github/github-mcp-server:v1.2.3"],
   ];
   assert.deepEqual(extract({ command: "srv", args }, { committed: false }).entry.args, args);
 });
 
 test("variables, headers and generated words in arguments move unless they are committed", () => {
-  const entry = { command: "srv", args: ["-e", "MODE=x", "--header", "X-Team: blue", RANDOM] };
-  assert.deepEqual(Object.values(extract(entry, { committed: false }).secrets), ["x", "blue", RANDOM]);
+  const entry = { command: "srv", args: ["-e", "MODE=x", "--header", "X-Team: blue", RANDOM, `a/${RANDOM}`] };
+  assert.deepEqual(Object.values(extract(entry, { committed: false }).secrets), ["x", "blue", RANDOM, `a/${RANDOM}`]);
   assert.deepEqual(extract(entry).secrets, {});
 });
 
@@ -102,6 +113,32 @@ for (const [url, expected] of [
 ]) {
   test(`only the credential of ${url} moves`, () => assert.equal(extract({ url }).entry.url, expected));
 }
+
+test("a credential's word counts anywhere in a name, unless the name is of a setting about one", () => {
+  const settings = { TOKEN_URL: URL, MAX_TOKENS: "4096", SECRET_NAME: "prod", TOKENIZER: "fast" };
+  const env = { SECRET_KEY_BASE: "a", TOKEN_PROD: "b", API_KEYS: "c", passwordForDb: "d", ...settings };
+  assert.deepEqual(Object.values(extract({ command: "srv", env }).secrets), ["a", "b", "c", "d"]);
+});
+
+test("what the config takes from an uncommitted file or a password input moves, wherever it stands", () => {
+  const inputs = [{ id: "pw", type: "promptString", password: true, default: "tiger" }];
+  const place = workspace({
+    ".mcp.json": {
+      a: { command: "srv", args: ["-p${file:pw.txt}", "${file:mode}"] },
+      b: { url: `${URL}/\${file:pw.txt}` },
+    },
+    ".vscode/mcp.json": {
+      inputs,
+      servers: { c: { command: "srv", args: ["${input:pw}"], env: { X: "${input:pw}" } } },
+    },
+    "pw.txt": "lion\n",
+    mode: "fast",
+  });
+  place.commit(".mcp.json", ".vscode", "mode");
+  const entries = [...extractAll(place).values()].map(({ entry }) => entry);
+  assert.deepEqual(entries[0].args, ["-p${TMCP_A_PW_SECRET}", "fast"]);
+  assert.doesNotMatch(JSON.stringify(entries), /lion|tiger/);
+});
 
 test("OAuth secrets move", () => {
   const { entry } = extract({ url: URL, oauth: { clientId: "id", clientSecret: "a", privateKey: "b" } });

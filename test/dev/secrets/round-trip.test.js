@@ -33,7 +33,7 @@ const entry = fc.oneof(
   fc.record({ command: template, args: fc.array(template, { maxLength: 4 }), cwd: template, env: values }),
   fc.record({ url: template, headers: values, oauth: fc.record({ clientSecret: template }) }),
 );
-const servers = fc.uniqueArray(fc.record({ name, entry, sources: fc.constant([]) }), {
+const servers = fc.uniqueArray(fc.record({ name, entry, sources: fc.constant([]), keptApart: fc.constant([]) }), {
   selector: (server) => server.name,
   maxLength: 3,
 });
@@ -58,7 +58,12 @@ test("with the secrets of all servers, each entry expands exactly as before", ()
 test("no uncommitted literal stays in a variable or a header", () => {
   const property = fc.property(name, template, template, (key, before, after) => {
     const value = `${before} hunter2 ${after}`;
-    const server = { name: "s", sources: [], entry: { env: { [key]: value }, headers: { [key]: value } } };
+    const server = {
+      name: "s",
+      sources: [],
+      keptApart: [],
+      entry: { env: { [key]: value }, headers: { [key]: value } },
+    };
     const { entry } = within(() => extractSecrets([server], root)).get("s");
     assert.doesNotMatch(JSON.stringify(entry), /hunter2/);
   });
