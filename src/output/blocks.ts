@@ -1,5 +1,5 @@
 import type { Buffer } from "node:buffer";
-import { QUOTE } from "../json/bytes.ts";
+import { OPEN_ARRAY, QUOTE } from "../json/bytes.ts";
 import { elements, members, parseSpan, type Span } from "../json/navigate.ts";
 
 /** One block of a tool's content, a resource's contents or a prompt's messages. */
@@ -22,7 +22,12 @@ export interface ResultParts {
 
 export function partsOf(bytes: Buffer): ResultParts {
   const result = members(bytes, 0);
-  const listed = (key: string): Span[] => [...elements(bytes, result.get(key)?.start)];
+  // Some servers send one block, or a bare string, where the list belongs.
+  const listed = (key: string): Span[] => {
+    const span = result.get(key);
+    if (!span || isNull(bytes, span)) return [];
+    return bytes[span.start] === OPEN_ARRAY ? [...elements(bytes, span.start)] : [span];
+  };
   const resources = listed("contents");
   const blocks = [
     ...listed("content").map((span) => contentBlock(bytes, span)),
@@ -30,12 +35,17 @@ export function partsOf(bytes: Buffer): ResultParts {
     ...listed("messages").map((span) => messageBlock(bytes, span)),
   ];
   const declared = result.get("structuredContent");
-  const structured = declared && bytes[declared.start] !== "n".charCodeAt(0) ? declared : undefined;
+  const structured = declared && !isNull(bytes, declared) ? declared : undefined;
   const hasNoBlocks = blocks.length === 0 && !result.has("content");
   return { blocks, structured: structured ?? (hasNoBlocks ? { start: 0, end: bytes.length } : undefined) };
 }
 
+function isNull(bytes: Buffer, { start }: Span): boolean {
+  return bytes[start] === "n".charCodeAt(0);
+}
+
 function contentBlock(bytes: Buffer, whole: Span): Block {
+  if (bytes[whole.start] === QUOTE) return { whole, text: whole };
   const fields = members(bytes, whole.start);
   const resource = fields.get("resource");
   switch (stringField(bytes, fields, "type")) {

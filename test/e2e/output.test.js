@@ -155,3 +155,10 @@ test("--max-bytes also bounds what goes to stderr and an error event, and loses 
     rejected.stdout.length <= 200 && events(rejected.stdout)[0].code === "tool_error" && rejected.stderr.length > 1200,
   );
 });
+
+test("a content that is one block or a bare string is printed too", async () => {
+  for (const content of ["hello", ["hello"], text("hello")]) {
+    assert.equal(ok(await show({ content }, "--format", "text")), "hello\n");
+    assert.equal(ok(await show({ content }, "--format", "data")), '"hello"\n');
+  }
+});
