@@ -102,6 +102,8 @@ describe("a sandbox behind the gateway", () => {
     const ask = (flags) => sandbox.call("local__ask", { questions: [QUESTION] }, flags);
     fails(await ask([]), 7, /asks: Who\?/);
     assert.match(ok(await ask(["--input", '{"name":"Ada"}'])), /accept.*Ada/);
+    ok(await ask(["--input", '{"name":7960607143101464576}']));
+    assert.match(local.received().at(-1).line, /"name":7960607143101464576/);
     fails(await sandbox.call("local__echo", {}, [], { env: { TMCP_GATEWAY_TOKEN: "wrong" } }), 4, /HTTP 401/);
   });
 

@@ -6,7 +6,7 @@ import { type FailureCode, messageOf } from "../../failure.ts";
 import { OPEN_OBJECT } from "../../json/bytes.ts";
 import { members, parseSpan, slice } from "../../json/navigate.ts";
 import { scanJson } from "../../json/scan.ts";
-import type { JsonObject } from "../../json/values.ts";
+import { type JsonObject, parseKeepingDigits } from "../../json/values.ts";
 
 /** One JSON-RPC message, in pieces so that a large result is never copied. It holds no line break. */
 export type Outgoing = Buffer[];
@@ -19,6 +19,8 @@ export interface Incoming {
   /** Without `arguments`, which stay bytes. */
   params: JsonObject;
   args: Buffer | undefined;
+  /** The answer to a question, with all its digits. */
+  input?: unknown;
 }
 
 export type Request = Incoming & { id: string; method: string };
@@ -71,7 +73,9 @@ export function readMessage(received: Buffer): Incoming | RpcError {
   const args = params.get("arguments");
   params.delete("arguments");
   const parsed = Object.fromEntries([...params].map(([key, span]) => [key, parseSpan(bytes, span)]));
-  return { id, method, params: parsed, args: args && slice(bytes, args) };
+  const answer = members(bytes, params.get("_meta")?.start).get(GATEWAY_KEYS.input);
+  const input = answer && parseKeepingDigits(slice(bytes, answer).toString());
+  return { id, method, params: parsed, args: args && slice(bytes, args), input };
 }
 
 export function isRequest(message: Incoming): message is Request {

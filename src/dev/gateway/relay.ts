@@ -45,13 +45,14 @@ export class Relay {
   }
 
   /** The result's JSON, on one line. */
-  async call({ params, args }: Request, sendProgress: SendProgress, signal: AbortSignal): Promise<Buffer> {
+  async call(received: Request, sendProgress: SendProgress, signal: AbortSignal): Promise<Buffer> {
     const startedAt = performance.now();
+    const { params } = received;
     const meta = isObject(params._meta) ? params._meta : {};
     const entry: AuditEntry = { alias: typeof params.name === "string" ? params.name : undefined, outcome: "ok" };
     try {
       const project = this.project();
-      const { tool, request } = await prepare(project, entry, args, meta).catch((error: unknown) => {
+      const { tool, request } = await prepare(project, entry, received, meta).catch((error: unknown) => {
         throw callerError(asFailure(error));
       });
       // Taken before the call, since its credentials may be replaced while it runs.
@@ -96,14 +97,14 @@ export class Relay {
 async function prepare(
   project: Project,
   entry: AuditEntry,
-  given: Buffer | undefined,
+  { args: given, input }: Request,
   meta: JsonObject,
 ): Promise<{ tool: Tool; request: CallRequest }> {
   if (entry.alias === undefined) throw new Failure("usage", 'A call needs an alias as its "name".');
   const args = argumentText(given);
   entry.args = args;
   const tool = await requireTool(project, entry.alias);
-  const { [GATEWAY_KEYS.input]: input, [GATEWAY_KEYS.timeoutMs]: timeoutMs } = meta;
+  const timeoutMs = meta[GATEWAY_KEYS.timeoutMs];
   if (timeoutMs !== undefined && !(typeof timeoutMs === "number" && timeoutMs > 0)) {
     throw new Failure("usage", `"${GATEWAY_KEYS.timeoutMs}" must be a positive number.`);
   }
