@@ -1,4 +1,5 @@
 import { asFailure, cancelledAfterSending, Failure, MAY_HAVE_RUN } from "../failure.ts";
+import { MAX_TIMER_MS } from "../limits.ts";
 import type { ResolvedServer } from "../manifest/resolve.ts";
 import type { Tool } from "../manifest/types.ts";
 import { checkArguments } from "../schema/check.ts";
@@ -12,6 +13,9 @@ import { fieldOf } from "./transport/envelope.ts";
 import type { Wire } from "./transport/wire.ts";
 import { Turns } from "./turns.ts";
 
+/** Bun queues requests past 256, where a call would time out unsent. The rest is for streams and cancellations. */
+const MAX_HTTP_CALLS = 240;
+
 export interface ConnectionOptions {
   onDebug?: (message: string) => void;
   /** For a process that lives long: its stdio server ends even if the process is killed. */
@@ -23,7 +27,7 @@ export class Connection implements Caller {
   readonly server: ResolvedServer;
   private readonly debugListeners = new Set<(message: string) => void>();
   private readonly closing = new AbortController();
-  private readonly turns = new Turns();
+  private readonly turns: Turns;
   private readonly wires = new Set<Wire>();
   private readonly closingWires = new Set<Promise<unknown>>();
   private readonly guarded: boolean;
@@ -34,6 +38,7 @@ export class Connection implements Caller {
   constructor(server: ResolvedServer, { onDebug, guarded = false }: ConnectionOptions = {}) {
     this.server = server;
     this.guarded = guarded;
+    this.turns = new Turns(server.endpoint ? MAX_HTTP_CALLS : Number.POSITIVE_INFINITY);
     if (onDebug) this.debugListeners.add(onDebug);
   }
 
@@ -105,12 +110,18 @@ export class Connection implements Caller {
     const alone = exchange.request.input !== undefined && !this.server.entry.gateway && !this.current?.isModern;
     const turn = this.turns.wait(alone, exchange.signal);
     try {
-      if (turn) await exchange.unlessSilentFor(exchange.silenceLimitMs, turn);
+      if (turn) await exchange.unlessSilentFor(this.turns.isFull ? MAX_TIMER_MS : exchange.silenceLimitMs, turn);
     } catch (error) {
-      const problem = `The server "${this.server.name}" stayed busy, and a call with --input must run alone.`;
-      throw error instanceof Silence ? new Failure("unreachable", problem) : error;
+      const problem = `Another call kept the server "${this.server.name}" busy, and a call with --input runs alone.`;
+      const detail = "Try again when that call has ended, or wait longer with --timeout.";
+      throw error instanceof Silence ? new Failure("unreachable", problem, { detail, cause: error }) : error;
     }
     try {
+      if (alone && this.current?.hasAbandonedCall) {
+        const message = `"${this.server.name}" is connected anew, since a cancelled call might have taken this --input.`;
+        exchange.events.push({ type: "warning", message });
+        this.retire(this.current);
+      }
       return await this.run(tool, exchange);
     } finally {
       this.turns.finish();
@@ -129,11 +140,16 @@ export class Connection implements Caller {
       try {
         const reply = await invoke(session, tool, exchange);
         session.wasSilent = false;
-        return { type: "result", json: reply.json, isError: fieldOf(reply, "isError") === true };
+        const isError = fieldOf(reply, "isError") === true;
+        if (isError && exchange.refusedQuestion) throw exchange.refusedQuestion;
+        return { type: "result", json: reply.json, isError };
       } catch (thrown) {
         const error: unknown = exchange.signal.aborted ? exchange.signal.reason : thrown;
-        if (error instanceof Silence) session.wasSilent = true;
-        else if (exchange.signal.aborted) throw cancellation(exchange);
+        // A call that was stopped at its own question is told so, and ends.
+        if (exchange.signal.aborted && exchange.sent && asFailure(error).code !== "input_required")
+          session.abandonCall();
+        if (exchange.signal.aborted && !(error instanceof Silence)) throw cancellation(exchange);
+        if (exchange.refusedQuestion) throw exchange.refusedQuestion;
         if (isRetry || !(await isOutdated(session, exchange, error))) throw callFailure(session, exchange, error);
         if (session.isModern && !session.wire.lost) this.trustsRecord = false;
         exchange.sent = false;
@@ -194,5 +210,6 @@ function withSendState(failure: Failure, { sent }: Exchange): Failure {
   }
   if (code !== "unreachable" || failure instanceof RelayedFailure) return failure;
   if (sent) return new Failure("disconnected", `${message} ${MAY_HAVE_RUN}`, { detail, cause });
-  return new Failure(code, `${message} The call was not sent; tmcp-dev doctor checks the server.`, { detail, cause });
+  const advice = cause instanceof Silence ? "." : "; tmcp-dev doctor checks the server.";
+  return new Failure(code, `${message} The call was not sent${advice}`, { detail, cause });
 }

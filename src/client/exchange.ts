@@ -1,3 +1,4 @@
+import type { Failure } from "../failure.ts";
 import { MAX_TIMER_MS, SILENCE_TIMEOUT_MS } from "../limits.ts";
 import { Queue } from "../streams/queue.ts";
 import type { CallEvent, CallRequest } from "./events.ts";
@@ -22,6 +23,8 @@ export class Exchange {
   sent = false;
   questionsAnswered = 0;
   readonly fieldsAnswered: string[] = [];
+  /** For a moment after a question that may be this call's was refused: what an error of the call then means. */
+  refusedQuestion: Failure | undefined;
   private readonly controller = new AbortController();
   private silence: ReturnType<typeof setTimeout> | undefined;
 

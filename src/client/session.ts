@@ -2,14 +2,13 @@ import { ProtocolError, ProtocolErrorCode, type Result } from "@modelcontextprot
 import type { JsonObject } from "../json/values.ts";
 import type { ResolvedServer } from "../manifest/resolve.ts";
 import type { TransportKind } from "../manifest/types.ts";
-import { ignore, sleep } from "../streams/waiting.ts";
+import { ignore } from "../streams/waiting.ts";
+import { Askers } from "./askers.ts";
 import { EXCHANGE, type Exchange, type Tagged } from "./exchange.ts";
-import { answerQuestion, questionFailure } from "./questions.ts";
+import { answerQuestion } from "./questions.ts";
 import type { LenientClient } from "./sdk-client.ts";
 import type { Wire } from "./transport/wire.ts";
 
-const ASKER_WAIT_MS = 5000;
-const ASKER_POLL_MS = 10;
 const PING_MS = 2000;
 const LOG_LEVELS: unknown[] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 
@@ -22,16 +21,20 @@ export class Session {
   readonly calls = new Set<Exchange>();
   /** Its revision comes from the manifest, and no answer of the server has confirmed it yet. */
   assumed = false;
-  /** A call has timed out on it, and no other has been answered since. */
+  /** A call on it has timed out or was cancelled, and no other has been answered since. */
   wasSilent = false;
+  /** Such a call may still be running, and may still ask a question. */
+  hasAbandonedCall = false;
   askedForRoots = false;
   onRootsGiven: () => void = ignore;
+  private readonly askers: Askers;
 
   constructor(server: ResolvedServer, client: LenientClient, wire: Wire, transport: TransportKind) {
     this.server = server;
     this.client = client;
     this.wire = wire;
     this.transport = transport;
+    this.askers = new Askers(server, this.calls);
     client.fallbackRequestHandler = ({ method, params }) => this.onRequest(method, params ?? {});
     client.fallbackNotificationHandler = async ({ method, params }) => {
       if (method === "notifications/message") this.onLog(params ?? {});
@@ -56,7 +59,7 @@ export class Session {
 
   private async onRequest(method: string, params: Tagged): Promise<Result> {
     if (method !== "elicitation/create") return this.answer(method, params, undefined);
-    const asker = await this.askerOf(params);
+    const asker = await this.askers.find(params, this.candidates(params), this.hasAbandonedCall && !params[EXCHANGE]);
     try {
       return await this.answer(method, params, asker);
     } catch (error) {
@@ -66,17 +69,10 @@ export class Session {
     }
   }
 
-  /** Of several running calls, the one that asked is the one that cannot end. If none shows itself, all are told. */
-  private async askerOf(question: Tagged): Promise<Exchange | undefined> {
-    const candidates = this.candidates(question);
-    const running = (): Exchange[] => candidates.filter((exchange) => this.calls.has(exchange));
-    const deadline = performance.now() + ASKER_WAIT_MS;
-    while (running().length > 1 && performance.now() < deadline) await sleep(ASKER_POLL_MS);
-    if (running().length === 1 && !candidates.some(({ signal }) => signal.aborted)) return running()[0];
-    const { message } = questionFailure(this.server.name, question);
-    const warning = this.server.redact(`One of several calls got no answer to this. ${message}`);
-    for (const { events } of running()) events.push({ type: "warning", message: warning });
-    return undefined;
+  /** A server need not answer a cancelled call, so nothing will ever say that this one has ended. */
+  abandonCall(): void {
+    this.wasSilent = true;
+    this.hasAbandonedCall = true;
   }
 
   /** A call may time out because its server is stuck for good. Any answer, even an error, shows that it is not. */

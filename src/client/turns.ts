@@ -1,10 +1,19 @@
 import { onAbort } from "../streams/waiting.ts";
 
-/** Lets calls run together, except one that must be alone. While that one waits, it holds up nobody. */
+/** Lets up to `most` calls run together, except one that must be alone. While that one waits, it holds up nobody. */
 export class Turns {
+  private readonly most: number;
   private running = 0;
   private isExclusive = false;
   private readonly waiting = new Set<{ alone: boolean; start(): void }>();
+
+  constructor(most: number) {
+    this.most = most;
+  }
+
+  get isFull(): boolean {
+    return this.running >= this.most;
+  }
 
   /** Undefined if the turn is now. Every turn that is had must be ended with `finish`. */
   wait(alone: boolean, signal: AbortSignal): Promise<void> | undefined {
@@ -28,6 +37,7 @@ export class Turns {
   finish(): void {
     this.running--;
     for (const waiter of this.waiting) {
+      if (this.isFull) return;
       if (!this.admit(waiter.alone)) continue;
       this.waiting.delete(waiter);
       waiter.start();
@@ -35,7 +45,7 @@ export class Turns {
   }
 
   private admit(alone: boolean): boolean {
-    if (this.running > 0 && (alone || this.isExclusive)) return false;
+    if (this.isFull || (this.running > 0 && (alone || this.isExclusive))) return false;
     this.running++;
     this.isExclusive = alone;
     return true;

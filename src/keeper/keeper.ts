@@ -135,7 +135,10 @@ export class Keeper {
   }
 
   private async giveWay(socket: Socket, always: boolean): Promise<void> {
-    if (this.callers.size > 0 || !(always || this.grant.isOutdated())) return socket.close();
+    const isOutdated = this.grant.isOutdated();
+    // One that is busy ends after its last call.
+    if (isOutdated) this.stopListening();
+    if (this.callers.size > 0 || !(always || isOutdated)) return socket.close();
     this.stopListening();
     await this.connection.close();
     await writeFrame(socket, { type: "accepted" });

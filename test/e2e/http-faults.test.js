@@ -245,3 +245,12 @@ test("a signal ends a headers helper that is still running", async () => {
   running.child.kill("SIGINT");
   assert.deepEqual([(await running.done).code, isRunning(pid)], [130, false]);
 });
+
+test("calls beyond what can be in flight wait their turn before their time runs", () =>
+  withRawServer("json", {}, async (project, server) => {
+    const input = `${JSON.stringify({ tool: "s__raw", args: { result: '{"content":[]}', delayMs: 4000 } })}\n`.repeat(
+      300,
+    );
+    ok(await project.tmcp(["call", "--batch", "--jobs", "300", "--timeout", "7.5"], { input }));
+    assert.equal(server.calls().length, 300);
+  }));

@@ -9,6 +9,8 @@ import { createProject, events, fails, ok, rawStdio } from "../support/project.j
 import { freePort } from "../support/reference.js";
 import { isRunning } from "../support/scratch.js";
 
+const SURE = { message: "Sure?", requestedSchema: { type: "object", properties: { sure: { type: "boolean" } } } };
+
 function keptTest(name, body, options = {}) {
   test(name, async () => {
     const server = rawStdio(options);
@@ -114,11 +116,58 @@ keptTest("a caller that dies cancels only its own call", async ({ project, serve
 });
 
 keptTest("an answer never goes to another call's question", async ({ project, server }) => {
-  const question = { message: "Sure?", requestedSchema: { type: "object", properties: { sure: { type: "boolean" } } } };
   const patient = project.start("tmcp", ["call", "s__slow", '{"steps":10}', "--input", '{"sure":true}']);
   await until(() => server.calls().length === 1);
-  fails(await project.call("s__ask", { questions: [question] }), 7, /Sure\?/);
+  fails(await project.call("s__ask", { questions: [SURE] }), 7, /Sure\?/);
   ok(await patient.done);
+});
+
+keptTest("a cancelled call's late question takes no later call's answer or result", async ({ project, server }) => {
+  const abandon = async () =>
+    fails(await project.call("s__ask", { questions: [SURE], delayMs: 2500 }, ["--timeout", "0.2"]), 6, /silent/);
+  await abandon();
+  ok(await project.call("s__slow", { ms: 2600 }));
+  await abandon();
+  const answered = await project.call("s__slow", { ms: 2600 }, ["--input", '{"sure":true}']);
+  ok(answered);
+  assert.match(answered.stderr, /connected anew/);
+  assert.ok(!server.received().some(({ result }) => result?.action === "accept"));
+});
+
+keptTest("a question among several calls still gives exit 7", async ({ project, server }) => {
+  const line = (message) => JSON.stringify({ tool: "s__ask", args: { questions: [{ ...SURE, message }] } });
+  const batch = await project.tmcp(["call", "--batch", "--jobs", "2"], { input: `${line("One?")}\n${line("Two?")}\n` });
+  fails(batch, 7, /asks: (?:One|Two)\?/);
+  assert.deepEqual(
+    events(batch.stdout).map(({ code }) => code),
+    ["input_required", "input_required"],
+  );
+
+  const bystander = project.start("tmcp", ["call", "s__hang"]);
+  await until(() => server.calls().length === 3);
+  fails(await project.call("s__ask", { questions: [SURE], insists: true }), 7, /Sure\?/);
+  bystander.child.kill("SIGINT");
+  assert.equal((await bystander.done).code, 130);
+});
+
+keptTest("a server that hangs is replaced also when its caller was killed", async ({ project, server }) => {
+  const stuck = project.start("tmcp", ["call", "s__block"]);
+  await until(() => server.calls().length === 1);
+  stuck.child.kill("SIGKILL");
+  await stuck.done;
+  assert.equal(await project.text("s__count"), "1");
+});
+
+keptTest("a keeper that is busy when its server changes ends after its call", async ({ project, server, keepers }) => {
+  const done = join(project.root, "done");
+  const busy = project.start("tmcp", ["call", "s__fail", JSON.stringify({ onceExists: done })]);
+  await until(() => server.calls().length === 1);
+  const [{ pid }] = await keepers();
+  project.editManifest(({ mcpServers }) => Object.assign(mcpServers.s.env, { COLOUR: "blue" }));
+  ok(await project.call("s__count"));
+  project.write({ done: "" });
+  fails(await busy.done, 1, /reported an error/);
+  await until(() => !isRunning(pid), "the old keeper to end");
 });
 
 keptTest("a killed keeper or a crashed server costs only the call in flight", async ({ project, server, keepers }) => {
@@ -183,7 +232,7 @@ keptTest("a call that waits to run alone holds up no other, and gives up in time
   await until(() => server.calls().length === 1);
   const waiting = project.start("tmcp", ["call", "s__count", "--input", "{}", "--timeout", "2"]);
   assert.equal(await project.text("s__count"), "1");
-  fails(await waiting.done, 5, /must run alone.*not sent/);
+  fails(await waiting.done, 5, /runs alone.*not sent/);
   hanging.child.kill();
   await hanging.done;
 });

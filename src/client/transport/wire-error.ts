@@ -1,4 +1,4 @@
-import { messageOf } from "../../failure.ts";
+import { codeOrMessage } from "../../failure.ts";
 import { JsonTooDeepError } from "../../json/scan.ts";
 import { MessageTooLargeError } from "../../streams/message-buffer.ts";
 
@@ -33,5 +33,7 @@ export function readingError(error: unknown): WireError {
   if (error instanceof MessageTooLargeError || error instanceof JsonTooDeepError) {
     return new WireError("too_large", `sent more than tmcp accepts: ${error.message}`);
   }
-  return new WireError("disconnected", "closed the connection before it had answered", { detail: messageOf(error) });
+  return new WireError("disconnected", "closed the connection before it had answered", {
+    detail: codeOrMessage(error),
+  });
 }
