@@ -65,6 +65,9 @@ export function unexpectedBodyError(response: Response, body: Buffer, address: s
 const NOT_CONNECTED =
   /^(?:ECONNREFUSED|ConnectionRefused|FailedToOpenSocket|ENOTFOUND|EAI_|DNS|EHOSTUNREACH|ENETUNREACH|EADDRNOTAVAIL|UND_ERR_CONNECT_TIMEOUT|ERR_PROXY)/;
 const CERTIFICATE = /CERT|^ERR_TLS|^ERR_SSL|^UNABLE_TO_|SELF_SIGNED/;
+const DENO_CONNECT = /client error \(Connect\)/;
+/** Node and Deno keep to the Fetch standard's list of bad ports. */
+const BLOCKED_PORT = /^bad port$|Requests to port \d+ are blocked/;
 
 /** The error for a request that got no response. Only a failure to connect proves that nothing was sent. */
 export function fetchError(error: unknown, address: string): WireError {
@@ -79,15 +82,14 @@ export function fetchError(error: unknown, address: string): WireError {
   if (CERTIFICATE.test(code)) {
     return refused(`TLS failed (${code}). For a private CA, name its file in NODE_EXTRA_CA_CERTS or SSL_CERT_FILE.`);
   }
-  if (NOT_CONNECTED.test(code) || syscall === "connect" || syscall === "getaddrinfo" || isDenoConnectError(error)) {
+  if (says(error, BLOCKED_PORT)) return refused("this runtime's fetch blocks that port. Serve on another.");
+  if (NOT_CONNECTED.test(code) || syscall === "connect" || syscall === "getaddrinfo" || says(error, DENO_CONNECT)) {
     return refused(`${code || messageOf(error)}. Check that the server is running, the address, and any proxy.`);
   }
   return readingError(error);
 }
 
-/** Deno's fetch errors have no code. */
-function isDenoConnectError(error: unknown): boolean {
-  return (
-    error instanceof Error && (error.message.includes("client error (Connect)") || isDenoConnectError(error.cause))
-  );
+/** For the fetch errors that have no code. */
+function says(error: unknown, words: RegExp): boolean {
+  return error instanceof Error && (words.test(error.message) || says(error.cause, words));
 }
