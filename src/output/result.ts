@@ -23,6 +23,9 @@ export interface Rendering {
   chunks(layout: Layout): Iterable<Buffer>;
 }
 
+/** Importing it again for each call would show in a batch. */
+let ndjson: Promise<typeof import("./ndjson.ts")> | undefined;
+
 export async function render(
   { json: raw, isError }: ResultEvent,
   format: Format,
@@ -32,6 +35,7 @@ export async function render(
   const json = forTerminal ? printableJson(raw) : raw;
   if (format === "text") return (await import("./text.ts")).renderText(json);
   if (format === "json") return { extension: "json", notes: [], chunks: (layout) => formatJson(json, layout) };
-  const { formatResultEvents } = await import("./ndjson.ts");
+  ndjson ??= import("./ndjson.ts");
+  const { formatResultEvents } = await ndjson;
   return { extension: "json", notes: [], chunks: (layout) => formatResultEvents(json, isError, layout) };
 }

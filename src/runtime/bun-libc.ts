@@ -6,11 +6,15 @@ const LIBC = process.platform === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
 const FUNCTIONS = {
   pipe: { args: ["ptr"], returns: "int" },
   fcntl: { args: ["int", "int", "int"], returns: "int" },
+  poll: { args: ["ptr", "usize", "int"], returns: "int" },
   madvise: { args: ["ptr", "usize", "int"], returns: "int" },
 } as const;
 const HUGE_PAGE_BYTES = 2 * 1024 * 1024;
 const MADV_HUGEPAGE = 14;
 const F_SETPIPE_SZ = 1031;
+const POLLOUT = 4;
+/** The room that a pipe has at least when it polls as writable. */
+const PIPE_BUF = process.platform === "linux" ? 4096 : 512;
 /** The most that Linux allows by default. */
 const WIDE_PIPE_BYTES = 1024 * 1024;
 
@@ -33,6 +37,12 @@ export function realPipe(): { read: number; write: number } {
 /** A wider pipe wakes its reader less often. For anything but a pipe on Linux this does nothing. */
 export function widenPipe(descriptor: number): void {
   if (process.platform === "linux") libc().fcntl(descriptor, F_SETPIPE_SZ, WIDE_PIPE_BYTES);
+}
+
+/** Whether a write of this size is sure not to block. */
+export function hasRoom(descriptor: number, size: number): boolean {
+  // A struct pollfd: the descriptor, and then the events to ask for in the low half of the next word.
+  return size <= PIPE_BUF && libc().poll(Int32Array.of(descriptor, POLLOUT), 1, 0) === 1;
 }
 
 /** Faulting in a large message's pages one by one takes longer than receiving it, so Linux is asked for huge ones. */

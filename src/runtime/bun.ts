@@ -1,6 +1,6 @@
 import { allocateLarge, widenPipe } from "./bun-libc.ts";
 import { connect, listen } from "./bun-sockets.ts";
-import { threadedWrite } from "./threaded-write.ts";
+import { write } from "./bun-write.ts";
 import type { Runtime } from "./types.ts";
 
 const PROXY_VARIABLES = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"];
@@ -25,7 +25,7 @@ export const runtime: Runtime = {
   },
   allocateLarge,
   widenPipe,
-  write: threadedWrite,
+  write,
   release: (chunk) => (chunk.buffer as ArrayBuffer).transfer(0),
   collectGarbage: () => Bun.gc(false),
   stdin: () => Bun.stdin.stream(),

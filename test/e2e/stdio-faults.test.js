@@ -24,6 +24,25 @@ test("a signal ends a call whose reader has stalled", () =>
     noneLeft(server);
   }));
 
+test("a signal ends an endless batch of short lines, whether its reader stalls or never makes it wait", () =>
+  withRawServer("stdio", {}, async (project, server) => {
+    for (const [line, reader] of [
+      ['{"tool":"s__big","args":{"bytes":2000}}', "sleep 20"],
+      ["no call", "cat"],
+    ]) {
+      const script = `
+        exec >/dev/null 2>&1; rm -f out; mkfifo out
+        yes '${line}' | tmcp call --batch >out & batch=$!
+        exec 3<out; head -c 1 <&3
+        ${reader} <&3 & reader=$!
+        sleep 1; kill $batch
+        { sleep 10; kill -9 $batch; } & watchdog=$!
+        wait $batch; code=$?; kill $watchdog $reader; exit $code`;
+      assert.equal((await project.sh(script)).code, 143);
+    }
+    noneLeft(server);
+  }));
+
 test("a banner or stray JSON is skipped, and shown with --debug", () =>
   withRawServer("stdio", { banner: 'Welcome!\n{"status":200}\n[1]\n\nStarting... ' }, async (project) => {
     const quiet = await project.call("s__count");
