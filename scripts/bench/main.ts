@@ -1,4 +1,5 @@
 // npm run bench [-- SECTION…] [--no-peers] [--write]. `--write` puts a whole run's tables and chart into the manual.
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
@@ -51,6 +52,7 @@ if (values.write) {
     PAGE,
     readFileSync(PAGE, "utf8").replace(/^## Results\n[\s\S]*?(?=^## )/m, () => results),
   );
+  execFileSync("biome", ["format", "--write", PAGE]);
   const bars = tables.find((table) => table.bars)?.bars;
   if (bars) writeFileSync("docs/speed.svg", chart(bars));
 }
