@@ -2,7 +2,7 @@ import type { Buffer } from "node:buffer";
 import type { CallEvent, LiveEvent, ResultEvent } from "../client/events.ts";
 import type { Failure } from "../failure.ts";
 import { abridge, printable } from "./printable.ts";
-import { type Format, type Layout, render } from "./result.ts";
+import { type Format, type Layout, loadNdjson, render } from "./result.ts";
 import type { Terminal } from "./terminal.ts";
 
 export interface Presentation {
@@ -90,7 +90,7 @@ async function eventLines(
   message: string | undefined,
   layout: Layout,
 ): Promise<Buffer> {
-  const { formatEvent } = await import("./ndjson.ts");
+  const { formatEvent } = await loadNdjson();
   return formatEvent(fields, message && layout.forTerminal ? printable(message) : message, layout);
 }
 

@@ -23,8 +23,13 @@ export interface Rendering {
   chunks(layout: Layout): Iterable<Buffer>;
 }
 
-/** Importing it again for each call would show in a batch. */
 let ndjson: Promise<typeof import("./ndjson.ts")> | undefined;
+
+/** Importing it again for each event would show in a batch. */
+export function loadNdjson(): Promise<typeof import("./ndjson.ts")> {
+  ndjson ??= import("./ndjson.ts");
+  return ndjson;
+}
 
 export async function render(
   { json: raw, isError }: ResultEvent,
@@ -35,7 +40,6 @@ export async function render(
   const json = forTerminal ? printableJson(raw) : raw;
   if (format === "text") return (await import("./text.ts")).renderText(json);
   if (format === "json") return { extension: "json", notes: [], chunks: (layout) => formatJson(json, layout) };
-  ndjson ??= import("./ndjson.ts");
-  const { formatResultEvents } = await ndjson;
+  const { formatResultEvents } = await loadNdjson();
   return { extension: "json", notes: [], chunks: (layout) => formatResultEvents(json, isError, layout) };
 }

@@ -9,7 +9,7 @@ export class ReaderGone extends Error {}
 /** Nothing more can be printed, so nothing more may run. */
 export class OutputFailure extends Failure {}
 
-/** Any pipe takes this much without blocking. More goes through a thread, so that signals are still handled. */
+/** Any pipe takes this much without blocking. More goes through the runtime, which keeps signals handled. */
 const UNBLOCKED_BYTES = 16 * 1024;
 const MUCH_BYTES = 1024 * 1024;
 const RETRY_MS = 1;
@@ -33,7 +33,7 @@ export class Sink {
         offset +=
           this.written <= UNBLOCKED_BYTES
             ? writeSync(this.descriptor, chunk, offset)
-            : await this.writeInThread(chunk, offset);
+            : await this.writeUnlessAbandoned(chunk, offset);
       } catch (error) {
         if (error === this.abandoned) throw error;
         const code = systemCode(error);
@@ -52,7 +52,7 @@ export class Sink {
     this.interrupt?.(reason);
   }
 
-  private writeInThread(chunk: Buffer, offset: number): Promise<number> {
+  private writeUnlessAbandoned(chunk: Buffer, offset: number): Promise<number> {
     return new Promise((resolve, reject) => {
       if (this.abandoned) return reject(this.abandoned);
       this.interrupt = reject;
